@@ -2,7 +2,6 @@
 
 import copy
 import math
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -17,6 +16,7 @@ from lab.sim.mobility.course import Course
 from lab.sim.mobility.outing import Outing
 from lab.sim.mujoco_engine import add_world, robot_spec, root_poses
 from lab.sim.scene import TICKS_PER_FRAME
+from lab.workspace import cores
 
 Entry = tuple[Course, Controller]
 _OVERTURNED = 0.2  # the cosine of a tilt from which nothing returns, so the rollout may stop
@@ -38,7 +38,7 @@ def roll_out(entries: Sequence[Entry], threads: int = 0) -> list[Outing]:
 def _batch(entries: Sequence[Entry], models: list[mujoco.MjModel], threads: int) -> list[Outing]:
     first = entries[0][0]
     batch = Batch(
-        models[0], len(entries), min(threads or os.cpu_count() or 1, len(entries)), persistent=True
+        models[0], len(entries), min(threads or cores(), len(entries)), persistent=True
     )
     batch.set_models(models)
     batch.reset()

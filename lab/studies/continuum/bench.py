@@ -8,7 +8,7 @@ from scipy.optimize import least_squares
 
 from lab.robot.pose import Array
 from lab.studies.continuum.episode import TIP
-from lab.studies.continuum.geometry import at_rest, site_names
+from lab.studies.continuum.geometry import Outline, at_rest, site_names
 from lab.studies.continuum.success.base import Waypoint
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.world import clamped
@@ -17,6 +17,7 @@ from lab.studies.continuum.world import clamped
 PACES = ((0.03, 50), (0.005, 400))
 CALM = 2.0  # rad/s
 STARTS, ITERATIONS = 2, 12
+NUDGE = 0.02
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,23 @@ class Reach:
     miss: tuple[float, ...]  # from the nearest tip to the waypoint
 
 
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """The commands that bring a tip nearest to a place."""
+
+    pulls: Array
+    slides: Array  # along x, y and z
+    miss: Array
+    jacobian: Array  # of the tip's position, by the pulls
+
+
 class Bench:
     def __init__(self, task: Task, robot_xml: str) -> None:
         self.task, self.model = task, clamped(task, robot_xml)
         self.data = mujoco.MjData(self.model)
         self.tips = [self.model.site(name).id for name in site_names(self.model, TIP)]
+        low, high = Outline.of(self.model, range(self.model.ngeom)).bounds(at_rest(self.model))
+        self.length = float(high[0] - low[0])
 
     def settle(self, pulls: Array) -> mujoco.MjData | None:
         """The pose under these shares of full force. None if it blows up."""
@@ -74,6 +87,20 @@ class Bench:
 
     def reach(self, waypoint: Waypoint) -> Reach:
         """How near a tip comes, with the carriage's help."""
+        _, _, miss = self._nearest(waypoint)
+        distance = float(np.linalg.norm(miss))
+        return Reach(waypoint.name, distance, waypoint.slack, tuple(miss.tolist()))
+
+    def pose(self, waypoint: Waypoint) -> Pose:
+        tip, pulls, miss = self._nearest(waypoint)
+        nudges = np.where(pulls > 0.5, -NUDGE, NUDGE)
+        tried = [pulls, *(pulls + np.diag(nudges))]
+        here, *near = ((self.settle(each) or self.data).site_xpos[tip].copy() for each in tried)
+        slides = waypoint.point - self.task.layout.mount.centre - here - miss
+        return Pose(pulls, slides, miss, (np.array(near) - here).T / nudges)
+
+    def _nearest(self, waypoint: Waypoint) -> tuple[int, Array, Array]:
+        """A tip, its pulls, and what it still misses by."""
         count = self.model.nu
         groups = [*np.eye(count), np.ones(count)]
         guesses = [np.zeros(count), *(share * each for each in groups for share in (0.25, 0.7))]
@@ -82,22 +109,21 @@ class Bench:
             for number, pulls in enumerate(guesses)
             for tip, miss in zip(self.tips, self._misses(waypoint, pulls), strict=True)
         ]
-        best = np.full(3, np.inf)
+        best = (self.tips[0], guesses[0], np.full(3, np.inf))
         for _, tip, number in sorted(tried)[:STARTS]:
-            if np.linalg.norm(best) > waypoint.slack / 2:
-                miss = self._search(waypoint, tip, guesses[number])
-                best = min(best, miss, key=lambda each: float(np.linalg.norm(each)))
-        distance = float(np.linalg.norm(best))
-        return Reach(waypoint.name, distance, waypoint.slack, tuple(best.tolist()))
+            if np.linalg.norm(best[2]) > waypoint.slack / 2:
+                found = (tip, *self._search(waypoint, tip, guesses[number]))
+                best = min(best, found, key=lambda each: float(np.linalg.norm(each[2])))
+        return best
 
-    def _search(self, waypoint: Waypoint, tip: int, guess: Array) -> Array:
+    def _search(self, waypoint: Waypoint, tip: int, guess: Array) -> tuple[Array, Array]:
         def miss(shifted: Array) -> Array:
             return np.asarray(self._misses(waypoint, shifted - 1)[self.tips.index(tip)])
 
         # Shifted to between 1 and 2, since the differences' steps are relative to the value.
         options = {"bounds": (1, 2), "diff_step": 5e-3, "max_nfev": ITERATIONS, "gtol": 1e-6}
         found = least_squares(miss, 1 + guess.clip(0.02, 0.98), **options)
-        return np.asarray(found.fun)
+        return found.x - 1, found.fun
 
     def _misses(self, waypoint: Waypoint, pulls: Array) -> Array:
         data = self.settle(pulls)

@@ -1,21 +1,22 @@
 """What a trial records. All of it comes from the model's state and sensors, step by step."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import mujoco
 import numpy as np
 
 from lab.robot.pose import Array
-from lab.studies.continuum.geometry import Box, at_rest, geoms_of, site_names, subtree
+from lab.studies.continuum.control import policy
+from lab.studies.continuum.geometry import Box, at_rest, geoms_of, subtree
 
 ROBOT, TARGET = "robot", "target"  # the bodies that carry the robot, and what it acts on
 PREFIX = f"{ROBOT}/"
 TIP = "tip"
-FRAME_S = 0.02  # between commands, and between looks at the robot's shape
+FRAME_S = policy.FRAME_S  # between commands, and between looks at the robot's shape
+TOUCH_N = policy.TOUCH_N
 SLOTS = 32  # contacts recorded at a step, the strongest first
-TOUCH_N = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +39,14 @@ class Episode:
 
     @classmethod
     def read(
-        cls, model: mujoco.MjModel, qpos: Array, sensordata: Array, warning: str | None = None
+        cls,
+        model: mujoco.MjModel,
+        qpos: Array,
+        sensordata: Array,
+        warning: str | None = None,
+        row_s: float | None = None,
     ) -> "Episode":
-        """From rows of `qpos` and `sensordata`, however they were simulated."""
+        """From rows of `qpos` and `sensordata`, which are a step apart or else `row_s`."""
         steps = len(qpos)
 
         def sensor(name: str) -> Array:
@@ -48,10 +54,11 @@ class Episode:
             return sensordata[:, found.adr[0] : found.adr[0] + found.dim[0]]
 
         touch = sensor("touch").reshape(steps, SLOTS, 10)
-        tips = [sensor(name.removeprefix(PREFIX)) for name in site_names(model, PREFIX + TIP)]
+        names = (model.sensor(each).name.removeprefix(PREFIX) for each in range(model.nsensor))
+        tips = [sensor(name) for name in names if name.startswith(TIP)]
         return cls(
             model,
-            time=model.opt.timestep * np.arange(1, steps + 1),
+            time=(row_s or model.opt.timestep) * np.arange(1, steps + 1),
             qpos=qpos,
             tips=np.stack(tips, axis=1) if tips else np.empty((steps, 0, 3)),
             centre=sensor("centre"),
@@ -64,6 +71,10 @@ class Episode:
             depth=-sensor("depth")[:, 0],
             warning=warning,
         )
+
+    def rows(self, chosen: Array) -> "Episode":
+        arrays = {each.name: getattr(self, each.name) for each in fields(self)[1:-1]}
+        return replace(self, **{name: array[chosen] for name, array in arrays.items()})
 
     @cached_property
     def force(self) -> Array:
@@ -81,7 +92,7 @@ class Episode:
     @cached_property
     def frames(self) -> list[int]:
         """The steps at which shapes are looked at. The last is among them."""
-        stride = max(1, round(FRAME_S / self.model.opt.timestep))
+        stride = max(1, round(FRAME_S / np.diff(self.time[:2]).sum().clip(1e-9)))
         return list(range(len(self.time) - 1, -1, -stride))[::-1]
 
     def poses(self) -> Iterator[mujoco.MjData]:
@@ -95,7 +106,7 @@ class Episode:
 
 def add_sensors(spec: mujoco.MjSpec) -> None:
     """What `Episode.read` needs, so that batched rollouts and saved models record it too."""
-    kinds, things, fields = mujoco.mjtSensor, mujoco.mjtObj, mujoco.mjtConDataField
+    kinds, things, parts = mujoco.mjtSensor, mujoco.mjtObj, mujoco.mjtConDataField
     closest, strongest = 1, 2
 
     def add(name: str, kind: int, of: str, thing: int = things.mjOBJ_XBODY) -> mujoco.MjsSensor:
@@ -103,7 +114,7 @@ def add_sensors(spec: mujoco.MjSpec) -> None:
 
     def contact(name: str, of: str, data: str, order: int, slots: int) -> mujoco.MjsSensor:
         sensor = add(name, kinds.mjSENS_CONTACT, of)
-        bits = sum(1 << int(getattr(fields, f"mjCONDATA_{each}")) for each in data.split())
+        bits = sum(1 << int(getattr(parts, f"mjCONDATA_{each}")) for each in data.split())
         sensor.intprm[:3] = [bits, order, slots]
         return sensor
 

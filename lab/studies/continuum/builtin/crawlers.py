@@ -1,13 +1,30 @@
 """Crawlers, sized to the steps, gaps and passages of the course."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lab.robot.inertia import GRAVITY
-from lab.studies.continuum.builtin.parts import TWO, Json, Maker
-from lab.studies.continuum.spec import MATERIALS
+from lab.studies.continuum.builtin.parts import THREE, TWO, Json, Maker
+from lab.studies.continuum.spec import MATERIALS, MIN_FRICTION
 from lab.studies.continuum.survey import survey
 
-_FORWARD, _UP = np.array([1.0, 0.0, 0.0]), np.array([0.0, 0.0, 1.0])
+_FORWARD, _LEFT, _UP = np.eye(3)
+
+
+def turtle(maker: Maker) -> Json:
+    """A slippery hull that four long legs lift and throw forward, fore and hind in turn."""
+    return _hull(maker, "turtle", 0.74, (0.25, -0.25))
+
+
+def mudskipper(maker: Maker) -> Json:
+    """A long, slippery hull that two legs row along, as crutches do."""
+    return _hull(maker, "mudskipper", 0.9, (0.12,))
+
+
+def sprawler(maker: Maker) -> Json:
+    """A short hull, carried clear of the ground on four arched legs."""
+    return _hull(maker, "sprawler", 0.55, (0.4, -0.4), curve_deg=45)
 
 
 def caterpillar(maker: Maker) -> Json:
@@ -35,7 +52,7 @@ def quadruped(maker: Maker) -> Json:
     course, girth = survey(maker.task.layout), maker.scale.girth
     height = min(0.022 + course.rise, 0.6 * course.headroom, maker.room(_UP) - 0.02)
     curve = np.radians(80)
-    length = min(max(height, 0.02) * curve / (1 - np.cos(curve)), 0.9 * maker.room(np.eye(3)[1]))
+    length = min(max(height, 0.02) * curve / (1 - np.cos(curve)), 0.9 * maker.room(_LEFT))
     leg = {"length": length, "radius": length / 17 * girth + 0.001, "curve_deg": np.degrees(curve)}
     leg = maker.section(leg | {"friction": 0.3}, (180, 60, 300), 70, 0.3 * length, raised=True)
     spine = {"length": 0.55 * _length(maker), "width": 0.026, "thickness": 0.01 * girth}
@@ -53,6 +70,24 @@ def quadruped(maker: Maker) -> Json:
 def _length(maker: Maker) -> float:
     room = min(maker.room(-_FORWARD), maker.task.limits.size)
     return room * min(0.9 * maker.scale.length, 0.92)
+
+
+def _hull(
+    maker: Maker, name: str, share: float, hips: Sequence[float], curve_deg: float = 0
+) -> Json:
+    """Legs leave the hull in pairs, at shares of its length from its middle."""
+    room = min(maker.room(_LEFT), 0.42 * survey(maker.task.layout).width)
+    length = room * min(0.8 * maker.scale.length, 0.84)
+    leg = {"length": length, "radius": length / 16 * maker.scale.girth, "friction": 1.2}
+    leg = maker.section(leg | {"curve_deg": curve_deg}, THREE, 90, length / 8, raised=True)
+    hull = np.array([share * _length(maker), 0.3 * room, 0.14 * room])
+    legs = [
+        {"name": f"leg_{number}", "at": [hip * hull[0], 0.2 * hull[1], 0], "mirror": True}
+        | {"direction": _LEFT, "facing": -_UP, "sections": [leg]}
+        for number, hip in enumerate(hips, 1)
+    ]
+    base = {"shape": "ellipsoid", "size": hull, "friction": MIN_FRICTION}
+    return {"name": name, "base": base, "limbs": legs}
 
 
 def _ribbon(

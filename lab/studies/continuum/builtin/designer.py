@@ -50,10 +50,7 @@ WORDS = {
 def families(task: Task) -> list[Family]:
     match task.success.kind:
         case "travel":
-            course = survey(task.layout)
-            sheets: list[Family] = [crawlers.caterpillar, crawlers.inchworm, crawlers.ripple]
-            # Feet fall into a gap that a sheet slides over.
-            return sheets if course.gap else [*sheets[:2], crawlers.quadruped, sheets[2]]
+            return [crawlers.turtle, crawlers.sprawler, crawlers.mudskipper, crawlers.caterpillar, crawlers.quadruped, crawlers.inchworm]
         case "hold" if task.layout.model.body(TARGET).dofnum[0] < 6:  # it is kept in a plane
             return [hands.two_paddles, hands.jointed_pincer, hands.funnel]
         case "hold":

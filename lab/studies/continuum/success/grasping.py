@@ -46,8 +46,7 @@ class Hold(SuccessTest):
         where = episode.target[shaken]
         moved = np.linalg.norm(where - episode.target[touched.argmax()], axis=1).min()
         away = np.linalg.norm(where - episode.site("goal").centre, axis=1).max()
-        net = np.linalg.norm(np.einsum("sc,sci->si", episode.forces, episode.normals), axis=1)
-        squeeze = (episode.force - net)[shaken].min()  # the forces that oppose one another
+        least = squeeze(episode)[shaken].min()
         weight = GRAVITY * episode.model.body(TARGET).subtreemass[0]
         if moved < self.moved:
             return failed(f"the object was moved {100 * moved:.1f} cm of {100 * self.moved:g}")
@@ -55,8 +54,8 @@ class Hold(SuccessTest):
             return failed(f"the object was {100 * away:.1f} cm from the goal during the shake")
         if (episode.load - episode.force)[shaken].max() > TOUCH_N:
             return failed("the object leaned on the scene during the shake")
-        if squeeze < LEAST_SQUEEZE * weight:
-            return failed(f"the object was not gripped: the squeeze fell to {squeeze:.2f} N")
+        if least < LEAST_SQUEEZE * weight:
+            return failed(f"the object was not gripped: the squeeze fell to {least:.2f} N")
         return Result(True, f"the object was moved {100 * moved:.1f} cm and held through the shake")
 
     def shake(self, time: Array, duration: float) -> Array:
@@ -72,3 +71,9 @@ class Hold(SuccessTest):
 
     def scene_fault(self, model: mujoco.MjModel) -> str | None:
         return None if model.body(TARGET).jntnum[0] else f"the body {TARGET!r} has no joint"
+
+
+def squeeze(episode: Episode) -> Array:
+    """The robot's normal forces on the target that oppose one another."""
+    net = np.linalg.norm(np.einsum("sc,sci->si", episode.forces, episode.normals), axis=1)
+    return np.asarray(episode.force - net)

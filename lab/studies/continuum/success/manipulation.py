@@ -34,12 +34,10 @@ class Push(SuccessTest):
     hold: Positive
 
     def judge(self, episode: Episode) -> Result:
-        model = episode.model
-        travel = episode.qpos[:, model.jnt_qposadr[model.body(TARGET).jntadr[0]]]
-        wanted = f"{1000 * self.depth:g} mm"
-        if travel.max() < self.depth:
-            return failed(f"the target moved {1000 * max(travel.max(), 0):.1f} mm of {wanted}")
-        kept = (travel >= self.depth) & (episode.force > TOUCH_N)
+        moved, wanted = travel(episode), f"{1000 * self.depth:g} mm"
+        if moved.max() < self.depth:
+            return failed(f"the target moved {1000 * max(moved.max(), 0):.1f} mm of {wanted}")
+        kept = (moved >= self.depth) & (episode.force > TOUCH_N)
         return held(episode.time, kept, self.hold, f"the robot kept the target at {wanted}")
 
     def waypoints(self, model: mujoco.MjModel, data: mujoco.MjData) -> list[Waypoint]:
@@ -96,6 +94,11 @@ class Brush(SuccessTest):
             Waypoint("one end of the stroke", stroke.centre - half, load=self.force),
             Waypoint("its other end", stroke.centre + half, load=self.force),
         ]
+
+
+def travel(episode: Episode) -> Array:
+    """Of the target, along its slide."""
+    return episode.qpos[:, episode.model.jnt_qposadr[episode.model.body(TARGET).jntadr[0]]]
 
 
 def _passes(along: Array, good: NDArray[np.bool_], pieces: int) -> list[float]:

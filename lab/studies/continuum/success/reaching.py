@@ -1,6 +1,7 @@
 """Lying along a curved surface, and threading a pipe."""
 
 import itertools
+from collections.abc import Iterator
 from typing import ClassVar, Literal
 
 import mujoco
@@ -8,7 +9,7 @@ import numpy as np
 
 from lab.robot.pose import Array
 from lab.studies.continuum.episode import PREFIX, TARGET, TIP, TOUCH_N, Episode
-from lab.studies.continuum.geometry import Outline, at_rest, geoms_of, lineage, site_names
+from lab.studies.continuum.geometry import FAR, Outline, at_rest, geoms_of, lineage, site_names
 from lab.studies.continuum.success.base import (
     NEAR,
     Positive,
@@ -36,18 +37,22 @@ class Conform(SuccessTest):
     wrap_deg: Positive
 
     def judge(self, episode: Episode) -> Result:
-        model, results = episode.model, []
-        surface = geoms_of(model, [model.body(TARGET).id])
-        pressing = episode.force[episode.frames] > TOUCH_N
-        for tip in site_names(model, PREFIX + TIP):
-            bodies, length = last_section(model, tip, self.section)
-            pairs = [list(itertools.product(geoms_of(model, [body]), surface)) for body in bodies]
-            lying, wrap = np.array([_contact(model, data, pairs) for data in episode.poses()]).T
-            holds = pressing & (lying >= self.share * length) & (wrap >= self.wrap_deg)
-            best = f"at most {lying.max() / length:.0%} of the last section, over {wrap.max():.0f}°"
+        pressing, results = episode.force[episode.frames] > TOUCH_N, []
+        for share, wrap, _ in self.measure(episode):
+            holds = pressing & (share >= self.share) & (wrap >= self.wrap_deg)
+            best = f"at most {share.max():.0%} of the last section, over {wrap.max():.0f}°"
             what = f"{best}, lay on the surface; enough of it did"
             results.append(held(episode.time[episode.frames], holds, self.hold, what))
         return max(results, key=lambda result: result.passed)
+
+    def measure(self, episode: Episode) -> Iterator[Array]:
+        """For each limb, by frame: the share that lies on the target, its wrap and its mean gap."""
+        model = episode.model
+        surface = geoms_of(model, [model.body(TARGET).id])
+        for tip in site_names(model, PREFIX + TIP):
+            bodies, length = last_section(model, tip, self.section)
+            pairs = [list(itertools.product(geoms_of(model, [body]), surface)) for body in bodies]
+            yield (np.array([_contact(model, at, pairs) for at in episode.poses()]) / [length, 1, 1]).T
 
     def waypoints(self, model: mujoco.MjModel, data: mujoco.MjData) -> list[Waypoint]:
         low, high = Outline.of(model, geoms_of(model, [model.body(TARGET).id])).bounds(data)
@@ -109,25 +114,26 @@ def last_section(model: mujoco.MjModel, tip: str, least: float) -> tuple[list[in
 
 def _contact(
     model: mujoco.MjModel, data: mujoco.MjData, links: list[list[tuple[int, int]]]
-) -> tuple[float, float]:
-    """The length of surface under links that touch it, and the angle that its normal turns by."""
-    spots, centres, normals, line = [], [], [], np.empty(6)
+) -> tuple[float, float, float]:
+    """The length of surface under touching links, the turn of its normal, and the mean gap."""
+    spots, centres, normals, gaps, line = [], [], [], [], np.empty(6)
     for pairs in links:
         for geom, surface in pairs:
-            apart = mujoco.mj_geomDistance(model, data, geom, surface, SKIN, line)
+            gaps.append(apart := mujoco.mj_geomDistance(model, data, geom, surface, FAR, line))
             if apart < SKIN and (size := np.linalg.norm(line[:3] - line[3:])) > 0:
                 spots.append(line[3:].copy())
                 centres.append(data.geom_xpos[geom])
                 normals.append((line[:3] - line[3:]) / np.copysign(size, apart))
                 break
     if len(spots) < 2:
-        return 0.0, 0.0
+        return 0.0, 0.0, float(np.mean(gaps))
     # Only along the limb: under a wide link, the nearest spot may lie anywhere across it.
     limb = np.diff(centres, axis=0)
     steps = np.linalg.norm(limb, axis=1).clip(1e-9)
     hops = np.minimum(np.abs((np.diff(spots, axis=0) * limb).sum(axis=1)) / steps, steps)
     cosine = (np.array(normals) @ np.array(normals).T).min().clip(-1, 1)
-    return float(hops[hops <= MAX_HOP].sum()), float(np.degrees(np.arccos(cosine)))
+    wrap = float(np.degrees(np.arccos(cosine)))
+    return float(hops[hops <= MAX_HOP].sum()), wrap, float(np.mean(gaps))
 
 
 def _distance(points: Array, place: Array) -> float:

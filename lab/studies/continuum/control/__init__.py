@@ -1,0 +1,1 @@
+"""Controllers for continuum robots: their search, their verification, and Gymnasium."""
