@@ -41,6 +41,9 @@ _HOMES = {
     "solve_ik": "lab.studies.oneshot",
     "start_run": "lab.studies.stages",
     "stress_test": "lab.studies.oneshot",
+    "train_controller": "lab.studies.oneshot",
+    "make_env": "lab.studies.continuum.control.env",
+    "train_ppo": "lab.studies.continuum.control.ppo",
     "Robot": "lab.robot.model",
     "load_robot": "lab.robot.load",
 }

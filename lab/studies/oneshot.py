@@ -6,6 +6,7 @@ from typing import Any
 from lab.runs.run import Run
 from lab.studies import export
 from lab.studies.continuum import design as continuum
+from lab.studies.continuum.control.stage import Training, train_design
 from lab.studies.ik.results import Results
 from lab.studies.ik.study import solve
 from lab.studies.rigid import design, stress
@@ -30,6 +31,15 @@ def design_continuum(
     designs = continuum.design(run)
     run.finish()
     return designs
+
+
+def train_controller(design: str | os.PathLike[str] | None = None, **params: Any) -> Training:
+    """Train and verify a continuum design. It takes the parameters of the notebook."""
+    values = replayed_params(params.get("model")) | params | ({"design": design} if design else {})
+    run = new_run("train_controller", stage_params("train_controller", values))
+    training = train_design(run)
+    run.finish()
+    return training
 
 
 def solve_ik(robot: Any, **params: Any) -> Results:

@@ -13,6 +13,7 @@ from lab.robot.load import robot_file
 from lab.runs.notebooks import find_notebook
 from lab.runs.run import Run
 from lab.runs.typed_text import validate
+from lab.studies.continuum.control.params import TrainParams
 from lab.studies.continuum.params import ContinuumParams
 from lab.studies.export import ExportParams
 from lab.studies.ik.params import IkParams
@@ -29,6 +30,7 @@ STAGES: dict[str, type[StageParams]] = {
     "solve_ik": IkParams,
     "design_suite": SuiteParams,
     "design_continuum": ContinuumParams,
+    "train_controller": TrainParams,
 }
 _started: dict[str, Run] = {}
 

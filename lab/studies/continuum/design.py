@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, create_model
 from lab.errors import LabError, RobotError
 from lab.llm.client import Client
 from lab.llm.messages import Reply
-from lab.llm.refine import Proposer, Refinement, Round, Verdict, chat_proposer, refine
+from lab.llm.refine import Proposer, Refinement, Round, chat_proposer, refine
 from lab.llm.settings import BUILTIN
 from lab.llm.templates import prompts_hash
 from lab.llm.together import together
@@ -21,7 +21,7 @@ from lab.studies.continuum.briefing import ask, prompt
 from lab.studies.continuum.builtin import designer
 from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.judge import RULES, Candidate, Judge
-from lab.studies.continuum.params import ContinuumParams
+from lab.studies.continuum.params import ContinuumParams, Route
 from lab.studies.continuum.report import count_distinct, keep_picture
 from lab.studies.continuum.spec import ContinuumSpec
 from lab.studies.continuum.task import Task
@@ -173,18 +173,15 @@ class _Agent:
         assert self.proposer
         task, route = self.task, self.params.route
 
-        def feedback(verdict: Verdict[Candidate]) -> str:
-            facts = verdict.value.assessment.facts if verdict.value else None
-            shown, more = verdict.findings[:SHOWN_FINDINGS], len(verdict.findings[SHOWN_FINDINGS:])
-            return prompt("feedback.md", task, findings=shown, more=more, facts=facts, route=route)
-
         schema = ContinuumSpec if route == "spec" else None
         talk = self.proposer.conversation(folder, prompt(f"{route}.md", task), schema=schema)
         others = [each for number, each in enumerate(concepts) if number != index]
         opening = concepts[index] and prompt(
             "request.md", task, concept=concepts[index], others=others
         )
-        return chat_proposer(talk, opening or "", feedback)
+        return chat_proposer(
+            talk, opening or "", lambda last: feedback(task, route, last.findings, last.value)
+        )
 
     def _builtin(self, folder: DesignFolder, index: int) -> Proposer[Candidate]:
         def propose(history: Sequence[Round[Candidate]]) -> Reply | None:
@@ -209,18 +206,28 @@ class _Agent:
         return propose
 
 
+def feedback(task: Task, route: Route, findings: Findings, candidate: Candidate | None) -> str:
+    facts = candidate.assessment.facts if candidate else None
+    shown, more = findings[:SHOWN_FINDINGS], len(findings[SHOWN_FINDINGS:])
+    return prompt("feedback.md", task, findings=shown, more=more, facts=facts, route=route)
+
+
+def keep_robot(folder: DesignFolder, candidate: Candidate) -> None:
+    folder.write("robot.xml", candidate.robot_xml)
+    if candidate.spec:
+        folder.write("spec.json", candidate.spec)
+    if world := candidate.assessment.world:
+        folder.write("final.xml", world.xml)
+        keep_picture(folder, "picture.png", world)
+
+
 def _keep(result: ContinuumDesign) -> None:
     folder, candidate = result.folder, result.candidate
     told = result.refinement.result() | {"outcome": result.outcome, "feasible": False}
     told["feasible_rounds"] = result.feasible_rounds
     if candidate:
         told |= candidate.record()
-        folder.write("robot.xml", candidate.robot_xml)
-        if candidate.spec:
-            folder.write("spec.json", candidate.spec)
-        if world := candidate.assessment.world:
-            folder.write("final.xml", world.xml)
-            keep_picture(folder, "picture.png", world)
+        keep_robot(folder, candidate)
     folder.write("result.json", told)
 
 

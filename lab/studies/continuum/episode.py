@@ -36,6 +36,8 @@ class Episode:
     load: Array  # the sum of normal forces on the target, from anything
     depth: Array  # of the robot's deepest contact with anything
     warning: str | None = None
+    at_rest: bool = False  # it ends early, with the robot still and its tendons slack for good
+    tendon_forces: Array | None = None  # by frame, where they were recorded
 
     @classmethod
     def read(
@@ -73,7 +75,9 @@ class Episode:
         )
 
     def rows(self, chosen: Array) -> "Episode":
-        arrays = {each.name: getattr(self, each.name) for each in fields(self)[1:-1]}
+        arrays = {
+            each.name: getattr(self, each.name) for each in fields(self) if each.type is Array
+        }
         return replace(self, **{name: array[chosen] for name, array in arrays.items()})
 
     @cached_property
@@ -102,6 +106,12 @@ class Episode:
             data.qpos = self.qpos[step]
             mujoco.mj_kinematics(self.model, data)
             yield data
+
+
+def first_warning(counts: Array, time: float) -> str | None:
+    """From MuJoCo's counters."""
+    name = mujoco.mjtWarning(int(counts.argmax())).name
+    return f"{name} at {time:.2f} s" if counts.any() else None
 
 
 def add_sensors(spec: mujoco.MjSpec) -> None:

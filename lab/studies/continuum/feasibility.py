@@ -95,6 +95,14 @@ def assess(task: Task, robot_xml: str) -> Assessment:
     )
 
 
+def fitted(task: Task, robot_xml: str) -> World | None:
+    """A compiled spec in the scene, unless it is too big or heavy or in the way. A quick test."""
+    if any(each.check in ("size", "mass") for each in check_anatomy(_compile(robot_xml), task)):
+        return None
+    world = integrate(task, robot_xml)
+    return None if any(_at_the_start(world)) else world
+
+
 def _compile(robot_xml: str) -> mujoco.MjModel:
     try:
         spec = mujoco.MjSpec.from_string(robot_xml)

@@ -66,6 +66,7 @@ class Judge:
     folder: DesignFolder
     reviewer: Client | None  # None is the builtin rules
     human: bool
+    semantic: bool = True  # training has no use for an opinion on what it is about to try
 
     def __call__(self, reply: str) -> Verdict[Candidate]:
         files: dict[str, str] = {}
@@ -85,7 +86,7 @@ class Judge:
         if assessment.world:
             files["integrated.xml"] = assessment.world.xml
         found = list(assessment.findings)
-        if assessment.feasible:
+        if assessment.feasible and self.semantic:
             review, found = self._review(candidate)
             candidate = replace(candidate, review=review)
         self.folder.record("assessment", **candidate.record())
@@ -120,9 +121,11 @@ class Judge:
 
     def _ask_a_person(self, candidate: Candidate) -> tuple[Decision, list[Finding]]:
         world, review = candidate.assessment.world, candidate.review
-        assert world and review
+        assert world
         facts = prompt("facts.md", self.task, facts=candidate.assessment.facts)
-        summary = f"{self.task.objective}\n\n{facts}\n\nReview by {review.by}: {review.reason}"
+        summary = f"{self.task.objective}\n\n{facts}"
+        if review:
+            summary += f"\n\nReview by {review.by}: {review.reason}"
         return ask_a_person(
             self.folder,
             world.xml,

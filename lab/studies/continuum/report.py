@@ -2,14 +2,15 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 
 import mujoco
 import numpy as np
-from PIL.Image import Image
+from PIL.Image import Image, Quantize
 
 from lab.runs.run import DesignFolder
 from lab.sim.motion import Motion
-from lab.sim.picture import picture
+from lab.sim.picture import picture, sheet
 from lab.studies.continuum.episode import FRAME_S, ROBOT, TARGET, Episode
 from lab.studies.continuum.feasibility import Facts
 from lab.studies.continuum.geometry import geoms_of, subtree
@@ -36,6 +37,21 @@ def motion(world: World, episode: Episode | None = None) -> Motion:
 
 def portrait(world: World, episode: Episode | None = None, size: tuple[int, int] = SIZE) -> Image:
     return picture(motion(world, episode), size, azimuth_deg=-118)
+
+
+def film(
+    world: World, episode: Episode, stills: int = 5, size: tuple[int, int] = (230, 180)
+) -> Image:
+    """Stills from the start until nothing more happens, each over its time."""
+    whole, times = motion(world, episode), episode.time[episode.frames]
+    places = np.concatenate([episode.tips, episode.target[:, None]], axis=1)[episode.frames]
+    gone = np.cumsum(
+        np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=2).max(axis=1)
+    )
+    chosen = np.searchsorted(gone, np.linspace(0, 0.98, stills) * gone[-1])
+    tiles = [picture(replace(whole, qpos=whole.qpos[[each]]), size, -105, 16) for each in chosen]
+    strip = sheet(tiles, [f"{times[each]:.1f} s" for each in chosen], stills)
+    return strip.quantize(128, Quantize.MAXCOVERAGE)  # which keeps notebooks small
 
 
 def keep_picture(folder: DesignFolder, name: str, world: World) -> None:

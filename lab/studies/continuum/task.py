@@ -108,7 +108,7 @@ class Task(_Dimensions):
     @classmethod
     def saved_in(cls, folder: Path) -> "Task":
         texts = {"objective": folder / "objective.txt", "scene": folder / "environment.xml"}
-        values = {name: _read_text(path).strip() for name, path in texts.items()}
+        values = {name: read_text(path).strip() for name, path in texts.items()}
         return validate(cls, read_json(folder / "task.json") | values, str(folder))
 
 
@@ -161,12 +161,12 @@ def _objective(text: str, folder: Path) -> str:
     """One word that ends as a text file's name does is a file. Anything else is the objective."""
     path = locate(folder / text) if text.endswith((".txt", ".md")) else None
     is_file = path and (len(text.split()) == 1 or os.path.isfile(path))  # noqa: PTH113
-    return _read_text(path) if path and is_file else text
+    return read_text(path) if path and is_file else text
 
 
 def _scene_xml(path: Path, dimensions: Mapping[str, float]) -> str:
     try:
-        root = parse_xml(_read_text(path))
+        root = parse_xml(read_text(path))
     except RobotError as error:
         raise ParameterError(f"{path.name}, {error}") from None
     for node in root.iter():
@@ -179,7 +179,7 @@ def _scene_xml(path: Path, dimensions: Mapping[str, float]) -> str:
     return ElementTree.tostring(root, "unicode")
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return path.read_text("utf-8-sig")
     except (OSError, UnicodeError) as error:

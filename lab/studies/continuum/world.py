@@ -16,7 +16,15 @@ import lab.sim.mujoco_engine  # noqa: F401 (it keeps MuJoCo from writing a log f
 from lab.robot.mjcf import compile_model
 from lab.robot.pose import Array
 from lab.runs.run import RunError
-from lab.studies.continuum.episode import FRAME_S, PREFIX, ROBOT, TARGET, Episode, add_sensors
+from lab.studies.continuum.episode import (
+    FRAME_S,
+    PREFIX,
+    ROBOT,
+    TARGET,
+    Episode,
+    add_sensors,
+    first_warning,
+)
 from lab.studies.continuum.geometry import Outline, at_rest, geoms_of, path_lengths
 from lab.studies.continuum.scene import throw
 from lab.studies.continuum.success.base import Result, failed
@@ -104,15 +112,14 @@ class World:
             mujoco.mj_step(model, data)
             qpos[step], sensed[step] = data.qpos, data.sensordata
             if counts.any():
-                name = mujoco.mjtWarning(int(counts.argmax())).name
-                warning = f"{name} at {step * timestep:.2f} s"
+                warning = first_warning(counts, step * timestep)
                 return Episode.read(model, qpos[: step + 1], sensed[: step + 1], warning)
         return Episode.read(model, qpos, sensed)
 
     def judge(self, episode: Episode) -> Result:
         """The task's verdict on a trial. Only a whole one can pass."""
         lasted, duration = episode.time[-1], self.task.duration
-        if not episode.warning and abs(lasted - duration) > FRAME_S:
+        if not (episode.warning or episode.at_rest) and abs(lasted - duration) > FRAME_S:
             return failed(f"the trial lasted {lasted:.2f} s, not the task's {duration:g} s")
         return self.task.success(episode)
 

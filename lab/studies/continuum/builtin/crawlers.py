@@ -27,44 +27,24 @@ def sprawler(maker: Maker) -> Json:
     return _hull(maker, "sprawler", 0.55, (0.4, -0.4), curve_deg=45)
 
 
-def caterpillar(maker: Maker) -> Json:
-    """A flat, grippy body of four sections that arch one after another, so a hump runs along it."""
-    return _ribbon(maker, "caterpillar", 4, width=0.05, friction=1.0)
-
-
-def inchworm(maker: Maker) -> Json:
-    """A slippery body of three sections, with a grippy foot at each end that it plants in turn."""
-    spec = _ribbon(maker, "inchworm", 3, width=0.06, friction=0.2)
-    foot = spec["limbs"][0]["sections"][0] | {"length": 0.012, "friction": 1.2, "tendons": []}
-    spec["limbs"][0]["sections"][-1]["length"] -= foot["length"]
-    spec["limbs"][0]["sections"].append(foot)
-    spec["base"]["friction"] = 1.2
+def climber(maker: Maker) -> Json:
+    """Two pairs of legs, and a fifth behind that pushes the hull over what they have cleared."""
+    spec = _hull(maker, "climber", 0.6, (0.36, -0.22))
+    leg = spec["limbs"][0]["sections"][0]
+    tail = {"name": "tail", "at": [-0.45 * spec["base"]["size"][0], 0, 0], "direction": -_FORWARD}
+    tendons = [leg["tendons"][0] | {"angle_deg": angle} for angle in TWO]
+    spec["limbs"].append(tail | {"facing": -_UP, "sections": [leg | {"tendons": tendons}]})
     return spec
+
+
+def caterpillar(maker: Maker) -> Json:
+    """A flat, grippy body of three sections that arch one after another, so a hump runs along it."""
+    return _ribbon(maker, "caterpillar", 3, width=0.05, friction=1.0)
 
 
 def ripple(maker: Maker) -> Json:
     """A light, wide sheet of five short sections, which holds two humps and bridges holes."""
     return _ribbon(maker, "rippling sheet", 5, width=0.08, friction=1.0, material="foam")
-
-
-def quadruped(maker: Maker) -> Json:
-    """Four sprawling legs, which lift and swing, on a spine that can rear up."""
-    course, girth = survey(maker.task.layout), maker.scale.girth
-    height = min(0.022 + course.rise, 0.6 * course.headroom, maker.room(_UP) - 0.02)
-    curve = np.radians(80)
-    length = min(max(height, 0.02) * curve / (1 - np.cos(curve)), 0.9 * maker.room(_LEFT))
-    leg = {"length": length, "radius": length / 17 * girth + 0.001, "curve_deg": np.degrees(curve)}
-    leg = maker.section(leg | {"friction": 0.3}, (180, 60, 300), 70, 0.3 * length, raised=True)
-    spine = {"length": 0.55 * _length(maker), "width": 0.026, "thickness": 0.01 * girth}
-    body = {"name": "spine", "direction": _FORWARD, "facing": _UP}
-    body["sections"] = [maker.section(spine | {"friction": 0.2}, TWO, 50, 0.05, raised=True)]
-    legs = [
-        {"name": name, "parent": "spine", "along": along, "at": [0, 0.012, 0], "mirror": True}
-        | {"direction": [0, 1, 0], "facing": -_UP, "sections": [leg]}
-        | {"tip": {"radius": 1.2 * leg["radius"], "friction": 1.2}}
-        for name, along in (("hind_leg", 0.03), ("fore_leg", 0.97))
-    ]
-    return {"name": "quadruped", "base": {"size": [0.01, 0.026, 0.01]}, "limbs": [body, *legs]}
 
 
 def _length(maker: Maker) -> float:
@@ -104,7 +84,7 @@ def _ribbon(
     shape = {"length": length / count, "width": width, "thickness": thickness}
     shape |= {"material": material, "friction": friction}
     weight = made_of.density * GRAVITY * length * width * thickness
-    section = maker.section(shape, TWO, 80, weight * length / 12, raised=True, local=True)
+    section = maker.section(shape, TWO, 320 / count, weight * length / 12, raised=True, local=True)
     body = {"name": "body", "direction": _FORWARD, "facing": _UP}
     body["sections"] = [dict(section) for _ in range(count)]
     return {"name": name, "base": {"size": [0.012, width, thickness]}, "limbs": [body]}

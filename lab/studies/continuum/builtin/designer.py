@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import ValidationError
 
 from lab.errors import RobotError
@@ -50,9 +51,13 @@ WORDS = {
 def families(task: Task) -> list[Family]:
     match task.success.kind:
         case "travel":
-            return [crawlers.turtle, crawlers.sprawler, crawlers.mudskipper, crawlers.caterpillar, crawlers.quadruped, crawlers.inchworm]
+            legs: list[Family] = [crawlers.turtle, crawlers.sprawler, crawlers.mudskipper]
+            # A step meets a sheet's wave as a tooth meets a gear, and drives it back.
+            if survey(task.layout).rise:
+                return [*legs[:2], crawlers.climber, legs[2]]
+            return [legs[0], legs[2], crawlers.caterpillar, legs[1], crawlers.ripple]
         case "hold" if task.layout.model.body(TARGET).dofnum[0] < 6:  # it is kept in a plane
-            return [hands.two_paddles, hands.jointed_pincer, hands.funnel]
+            return [hands.jointed_pincer, hands.two_paddles, hands.funnel]
         case "hold":
             return [hands.three_fingers, hands.two_paddles, hands.four_finger_cage]
         case "pull":
@@ -79,6 +84,11 @@ def scale_for(task: Task, index: int, seed: int, rounds: Sequence[Iterable[Findi
     """A design's dimensions, after the findings of its rounds so far."""
     jitter = np.random.default_rng([seed, index]).uniform(1 - _JITTER, 1 + _JITTER, 3)
     factors = jitter * np.array(astuple(_GENERATION)) ** (index // len(families(task)))
+    return scale_after(rounds, factors)
+
+
+def scale_after(rounds: Sequence[Iterable[Finding]], start: ArrayLike = (1.0, 1.0, 1.0)) -> Scale:
+    factors = np.array(start)
     for findings in rounds:
         for change in dict.fromkeys(each for finding in findings for each in _changes(finding)):
             factors = factors * astuple(change)

@@ -58,9 +58,9 @@ def _hand(
     low, high = scene.bounds(scene.target_geoms)
     outward = maker.across(np.array([0.0, 1.0, 0.0]))
     radius = float((high - low) @ (1 - np.abs(maker.axis)).round() / 4)
-    # A thrown object may come anywhere in the jaws, so they open wider.
-    opening = radius + (0.024 if task.launch else 0.016) - 0.01 * bool(flare_deg)
-    length = max(0.085, 4 * radius) * reach * maker.scale.length
+    opening = radius + 0.016 - 0.006 * bool(flare_deg)
+    # A thrown object stops at the palm, where long fingers would only cage it.
+    length = (3.1 * radius if task.launch else max(0.085, 4 * radius)) * reach * maker.scale.length
     length = min(max(length, _least_length(maker, (low + high) / 2)), maker.room(maker.axis) - 0.02)
     friction = min(1.0, scene.model.geom_friction[scene.target_geoms, 0].min())
     weight = GRAVITY * scene.model.body(TARGET).subtreemass[0]

@@ -135,7 +135,9 @@ def _insert(task: Task, test: Insert) -> Aim:
         away = _tip_distance(episode, _on_target(task, episode, "goal"))
         return _near(away - 0.8 * test.tolerance, 0.03)
 
-    return Aim(gain, _kept(gain, test.hold), lambda each: _excess(each.force, 0.7 * test.wall_force))
+    return Aim(
+        gain, _kept(gain, test.hold), lambda each: _excess(each.force, 0.7 * test.wall_force)
+    )
 
 
 def _hold(task: Task, test: Hold) -> Aim:
@@ -190,7 +192,7 @@ def _travel(task: Task, test: Travel, finish: float) -> Aim:
 
     def astray(episode: Episode) -> Array:
         points = np.concatenate([episode.tips, episode.centre[:, None]], axis=1)
-        out = np.abs(course.local(points)) + [0, 0.03, 0.008] - course.half
+        out = np.abs(course.local(points)) + np.array([0, 0.03, 0.008]) - course.half
         return np.asarray(out.max(axis=(1, 2)) > 0)
 
     def gain(episode: Episode) -> Array:

@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lab.robot.pose import Array
 from lab.sim.search import Space, Span
@@ -23,7 +24,7 @@ class _Roles:
     moves: Array  # a unit vector
     along: Array  # in body lengths, from the middle
     side: Array  # -1, 0 or 1
-    station: Array  # shared by those that end on one link, or on its mirror image
+    station: NDArray[np.intp]  # shared by those that end on one link, or on its mirror image
 
 
 def gaits(bench: Bench) -> Family:
@@ -58,7 +59,7 @@ def gaits(bench: Bench) -> Family:
             expected=np.zeros(3),
             swing=np.abs(circle) * own("swing"),
             phase=np.angle(circle) - lag + own("phase"),
-            steer=values["steer"] * roles.side,
+            steer=np.asarray(values["steer"] * roles.side, float),
             frequency=values["frequency"],
             finish=finish,
         )

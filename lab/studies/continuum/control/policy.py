@@ -113,7 +113,7 @@ def replay(folder: Path) -> tuple[mujoco.MjModel, Array]:
     """The trial in the scene as drawn: the model, and its `qpos` after each step."""
     stored = json.loads((folder / "controller.json").read_text("utf-8"))
     model = mujoco.MjModel.from_xml_string((folder / "final.xml").read_text("utf-8"))
-    trial, data, path = stored["trial"], mujoco.MjData(model), []
+    trial, data, path = stored["trial"], mujoco.MjData(model), list[Array]()
     model.opt.timestep, data.qvel = trial["timestep"], trial["qvel"]
     mujoco.mj_forward(model, data)
     pilot = Pilot(model, [Policy.from_json(stored["policy"])])

@@ -1,93 +1,90 @@
 """Many trials at once, on every core, with the same numbers on any."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import mujoco
 import numpy as np
 from mujoco.batch import Batch
+from numpy.typing import NDArray
 
 from lab.robot.pose import Array
 from lab.studies.continuum.control.policy import FRAME_S, Pilot, Policy
-from lab.studies.continuum.episode import PREFIX, TARGET, Episode
+from lab.studies.continuum.episode import TARGET, Episode, first_warning
 from lab.studies.continuum.world import World
 from lab.workspace import cores
 
 Entry = tuple[World, Policy, int | None]  # with the number of a trial
-STILL, STILL_FRAMES = 1e-4, 25  # m/s or rad/s, in every joint, for so long
+STILL, STILL_S = 1e-4, 0.1  # m/s or rad/s in every joint, for this much over the test's hold
 STALL_FRAMES, STALL_M = 150, 0.02
-_STATE = mujoco.mjtState.mjSTATE_INTEGRATION
+_FORCES = mujoco.mjtState.mjSTATE_XFRC_APPLIED.value
 
 
 def roll_out(entries: Sequence[Entry], timestep: float, exact: bool = False) -> list[Episode]:
     """The worlds may differ in their robots' dimensions, and no more.
 
-    An `exact` episode has every step of the task's duration, as the judge needs. Otherwise it has
-    a row for each frame, and a crawler's ends when it finishes or stalls.
+    An `exact` episode has a row for every step, as the judge needs. Otherwise it has one for each
+    frame, and a crawler's ends when it finishes or stalls.
     """
     worlds, policies, _ = zip(*entries, strict=True)
-    keys = [(world, trial) for world, _, trial in entries]
-    starts = {key: key[0].start(key[1], timestep) for key in dict.fromkeys(keys)}
-    models, count = [starts[key][0] for key in keys], len(entries)
-    batch = Batch(models[0], count, min(cores(), count), persistent=True)
-    batch.set_models(models)
-    for row, key in zip(batch.state, keys, strict=True):
-        mujoco.mj_getState(*starts[key], row, _STATE)
+    batch, task, count = _batch(entries, timestep), worlds[0].task, len(entries)
+    model, steps, frames = batch.model, round(FRAME_S / timestep), round(task.duration / FRAME_S)
     qpos, qvel, ctrl, sensed = batch.qpos, batch.qvel, batch.ctrl, batch.sensordata
     batch.forward()
-
-    task, steps = worlds[0].task, round(FRAME_S / timestep)
-    frames, each = round(task.duration / FRAME_S), steps if exact else 1
+    each, target = steps if exact else 1, model.body(TARGET).id
     times = FRAME_S / each * np.arange(frames * each)
-    pushes = np.array([worlds[0].disturbance(model, times) for model in models])
-    pushed = batch.xfrc_applied[:, models[0].body(TARGET).id, :3]
-    shaken = pushes.reshape(count, frames, -1).any(axis=(0, 2))
-    poses = np.empty((count, frames * each, models[0].nq))
-    sensors = np.empty((count, frames * each, models[0].nsensordata))
-    pilot, going = Pilot(models[0], policies), np.ones(count, bool)
-    rows, still = np.zeros(count, int), np.zeros(count, int)
-    ahead = models[0].sensor(PREFIX + "centre").adr[0]
-    warnings = batch.warning.reshape(count, -1)
+    pushes = np.array([worlds[0].disturbance(own, times) for own in batch.models])
+    pushed, applied = batch.xfrc_applied[:, target, :3], np.zeros((count, each, model.nbody, 6))
+    poses = np.empty((count, frames * each, model.nq))
+    sensors = np.empty((count, frames * each, model.nsensordata))
+    forces, pulling = np.empty((count, frames, model.ntendon)), batch.actuator_force
+    pilot, going = Pilot(model, policies), np.ones(count, bool)
+    rows, still = np.zeros(count, int), np.zeros(count)
+    rested = getattr(task.success, "hold", 0) + STILL_S
     for frame in range(frames):
-        ids, first = np.flatnonzero(going), frame * each
+        ids, now = np.flatnonzero(going), slice(frame * each, (frame + 1) * each)
         ctrl[:] = pilot(qpos, sensed)
-        if exact and not shaken[frame]:
-            made = batch.rollout(steps, record=("qpos", "sensordata"), ids=ids)
-            poses[ids, first : first + each] = made["qpos"]
-            sensors[ids, first : first + each] = made["sensordata"]
+        if exact:
+            applied[..., target, :3] = pushes[:, now]
+            inputs = applied[ids].reshape(len(ids), steps, -1)
+            made = batch.rollout(steps, inputs, _FORCES, ("qpos", "sensordata"), ids)
+            poses[ids, now], sensors[ids, now] = made["qpos"], made["sensordata"]
         else:
-            for row in range(first, first + each):
-                pushed[:] = pushes[:, row]
-                batch.step(ids, steps // each)
-                poses[:, row], sensors[:, row] = qpos, sensed
+            pushed[:] = pushes[:, frame]
+            batch.step(ids, steps)
+            poses[:, frame], sensors[:, frame] = qpos, sensed
+        forces[:, frame] = pulling[:, : model.ntendon]
         rows += each * going
-        going &= ~warnings.any(axis=1)  # after a blow-up MuJoCo silently starts again
+        going &= ~batch.warning[..., 1].any(axis=1)  # after a blow-up MuJoCo silently starts again
         if task.base == "free" and exact:
-            still = np.where(pilot.finished & (np.abs(qvel).max(axis=1) < STILL), still + 1, 0)
-            going &= still < STILL_FRAMES
+            still = (still + FRAME_S) * (pilot.finished & (np.abs(qvel).max(axis=1) < STILL))
+            going &= still < rested
         elif task.base == "free":
-            going &= ~pilot.finished & ~_stalled(sensors[:, : frame + 1, ahead])
+            going &= ~pilot.finished & ~_stalled(sensors[:, : frame + 1, pilot.centre.start])
         if not going.any():
             break
-    return [
-        _episode(models[row], poses[row], sensors[row], rows[row], batch.warning[row], exact)
-        for row in range(count)
-    ]
+    row_s, episodes = FRAME_S / each, []
+    for row, (own, end) in enumerate(zip(batch.models, rows, strict=True)):
+        warning = first_warning(batch.warning[row, :, 1], end * row_s)
+        episode = Episode.read(own, poses[row, :end], sensors[row, :end], warning, row_s)
+        more = {"at_rest": still[row] >= rested, "tendon_forces": forces[row, : end // each]}
+        episodes.append(replace(episode, **more))
+    return episodes
 
 
-def _stalled(ahead: Array) -> Array:
+def _batch(entries: Sequence[Entry], timestep: float) -> Batch:
+    keys = [(world, trial) for world, _, trial in entries]
+    starts = {key: key[0].start(key[1], timestep) for key in dict.fromkeys(keys)}
+    models = [starts[key][0] for key in keys]
+    batch = Batch(models[0], len(keys), min(cores(), len(keys)), persistent=True)
+    batch.set_models(models)
+    for row, key in zip(batch.state, keys, strict=True):
+        mujoco.mj_getState(*starts[key], row, mujoco.mjtState.mjSTATE_INTEGRATION)
+    return batch
+
+
+def _stalled(ahead: Array) -> NDArray[np.bool_]:
     if ahead.shape[1] % STALL_FRAMES:
         return np.zeros(len(ahead), bool)
     before = ahead[:, : 1 - STALL_FRAMES].max(axis=1)
     return np.asarray(ahead[:, -STALL_FRAMES:].max(axis=1) < before + STALL_M)
-
-
-def _episode(
-    model: mujoco.MjModel, qpos: Array, sensed: Array, rows: int, warnings: Array, exact: bool
-) -> Episode:
-    row_s, warning = model.opt.timestep if exact else FRAME_S, None
-    if warnings.any():
-        kind = mujoco.mjtWarning(int(warnings[:, 1].argmax()))
-        warning = f"{kind.name} at {rows * row_s:.2f} s"
-    elif exact:  # a robot that is slack for good and has come to rest stays so
-        qpos[rows:], sensed[rows:], rows = qpos[rows - 1], sensed[rows - 1], len(qpos)
-    return Episode.read(model, qpos[:rows], sensed[:rows], warning, row_s)

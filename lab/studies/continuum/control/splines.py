@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lab.robot.pose import Array
 from lab.sim.search import Space, Span
@@ -59,7 +60,7 @@ class _Body:
         return np.asarray(data.site_xpos[self.bench.tips] + self.mount.centre)
 
     def towards(self, point: Array) -> Array:
-        """For each tendon, from -1 to 1: how squarely it bends a tip to the line through a point."""
+        """For each tendon, from -1 to 1: how squarely it bends a tip to a point's line."""
         axis, count = self.mount.axes[:, 2], self.bench.model.nu
         rest, cosines = at_rest(self.bench.model).site_xpos[self.bench.tips], []
         slack = self.tips(np.zeros(count))
@@ -82,7 +83,7 @@ class _Body:
         passed = {body for end in ends for body in lineage(model, end)[1:]}
         return np.array([float(end not in passed) for end in ends])
 
-    def twins(self, towards: Array) -> Array:
+    def twins(self, towards: Array) -> NDArray[np.intp]:
         """A number for each tendon, shared by those that do the same on several fingers."""
         model = self.bench.model
         if len(self.bench.tips) < 2:
@@ -228,7 +229,11 @@ def _grip(body: _Body, towards: Array) -> _Plan:
 def _catch(body: _Body, towards: Array) -> _Plan:
     goal, tips = body.bench.task.layout.waypoints[0].point, body.tips(0 * towards).mean(axis=0)
     guesses = [
-        {"open": 0.4 * (-towards).clip(0), "closed": closing * towards.clip(0), "cue": np.array(cue)}
+        {
+            "open": 0.4 * (-towards).clip(0),
+            "closed": closing * towards.clip(0),
+            "cue": np.array(cue),
+        }
         | {"waiting": np.zeros(3), "back": goal - (tips + body.mount.centre) / 2}
         for closing, cue in itertools.product((0.7, 0.4, 0.55, 1.0), (0.1, 0.06, 0.13, 0.16))
     ]

@@ -2,17 +2,20 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from lab.studies.continuum.control.budget import TRAINING_TRIALS, Checkpoint
 from lab.studies.continuum.control.policy import Policy
 from lab.studies.continuum.control.rollout import roll_out
-from lab.studies.continuum.control.training import TRAINING_TRIALS
-from lab.studies.continuum.world import TIMESTEP, World
+from lab.studies.continuum.episode import Episode
+from lab.studies.continuum.world import TIMESTEP, Controller, World
 from lab.workspace import cores
 
 STEP = TIMESTEP / 4  # no training is done at a step finer than TIMESTEP
 TRIALS, NEEDED = 20, 16
 HOPELESS = 6  # if so many fail before any passes, the verdict is settled
+Outcome = tuple[bool, str]
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,50 @@ class Verification:
         return [f"in {len(way)} of {len(self.trials)} trials, {way[0]}" for way in ways]
 
 
-def verify(world: World, policy: Policy, attempt: int = 0, timestep: float = STEP) -> Verification:
+def verify(
+    world: World,
+    policy: Policy,
+    attempt: int = 0,
+    timestep: float = STEP,
+    checkpoint: Checkpoint | None = None,
+) -> Verification:
     """Every design meets the same trials. Each attempt has its own, since failures are fed back."""
-    first = TRAINING_TRIALS + attempt * TRIALS
-    numbers, trials = list(range(first, first + TRIALS)), []
-    while numbers and (len(trials) != HOPELESS or any(trial.passed for trial in trials)):
-        # A few at a time, since each holds every step in memory.
-        count = min(2 * cores(), 8, HOPELESS - len(trials) if len(trials) < HOPELESS else TRIALS)
-        now, numbers = numbers[:count], numbers[count:]
-        episodes = roll_out([(world, policy, number) for number in now], timestep, exact=True)
-        for number, result in zip(now, map(world.judge, episodes), strict=True):
-            trials.append(Trial(number, bool(result.passed), result.reason))
+
+    def play(numbers: Sequence[int]) -> list[Outcome]:
+        entries = [(world, policy, number) for number in numbers]
+
+        def work() -> list[Outcome]:
+            return [_outcome(world, each) for each in roll_out(entries, timestep, exact=True)]
+
+        return list((checkpoint or Checkpoint()).recall(entries, ("verdicts", timestep), work))
+
+    return _held_out(play, attempt, timestep)
+
+
+def verify_controller(world: World, controller: Controller) -> Verification:
+    """The same verdict on any function from the state to commands."""
+
+    def play(numbers: Sequence[int]) -> list[Outcome]:
+        return [_outcome(world, world.simulate(controller, each, STEP)) for each in numbers]
+
+    return _held_out(play, 0, STEP)
+
+
+def _held_out(
+    play: Callable[[Sequence[int]], list[Outcome]], attempt: int, timestep: float
+) -> Verification:
+    first, trials = TRAINING_TRIALS + attempt * TRIALS, list[Trial]()
+    at_once = min(2 * cores(), 8)  # each holds every step in memory
+    for part in (range(first, first + HOPELESS), range(first + HOPELESS, first + TRIALS)):
+        for numbers in (part[start : start + at_once] for start in range(0, len(part), at_once)):
+            trials += [
+                Trial(number, *each) for number, each in zip(numbers, play(numbers), strict=True)
+            ]
+        if not any(trial.passed for trial in trials):
+            break
     return Verification(tuple(trials), timestep)
+
+
+def _outcome(world: World, episode: Episode) -> Outcome:
+    result = world.judge(episode)
+    return bool(result.passed), result.reason
