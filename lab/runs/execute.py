@@ -25,12 +25,9 @@ from lab.runs.notebooks import Notebook
 from lab.runs.run import Busy, Run, Status
 from lab.workspace import BATCH, workspace
 
-# ipykernel 7 may flush its output after the thread that would send it has stopped. It then hangs
-# until it is killed, 3 s later.
-_EXIT_PROMPTLY = (
-    "get_ipython().observe(lambda _: setattr("
-    "__import__('ipykernel.iostream').iostream.OutStream, 'flush_timeout', 0.05), 'exit_now')"
-)
+# On exit, ipykernel 7 may close its output while its control thread is still sending, and then
+# hangs until it is killed, 3 s later. Waiting for that thread first avoids the race.
+_EXIT_PROMPTLY = "__import__('atexit').register(get_ipython().kernel.control_thread.join, 1)"
 
 
 class OwnKernel(AsyncKernelManager):
