@@ -27,6 +27,10 @@ class ParameterError(LabError):
     """A parameter that is unknown, of the wrong type or out of range."""
 
 
+class WriteError(LabError, OSError):
+    """A file that the system would not write: its disk is full or read-only, say."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known name, or else lists them."""
     names = list(known)

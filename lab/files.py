@@ -2,23 +2,53 @@
 
 import json
 import os
+import threading
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from lab.errors import ParameterError, WriteError
+
+_appending = threading.Lock()
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Make the folder, and name the file if the system refuses. A full disk names none itself."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        if error.errno is None:  # a lock that is taken, or an error that is ours already
+            raise
+        raise WriteError(f"{path} cannot be written: {error.strerror}.") from None
+
 
 def write_file(path: Path, content: str | bytes) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("wb") as file:
-            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    with writing(path):
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
     return path
+
+
+def read_text(path: Path) -> str:
+    """A text file that a person wrote."""
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeError:
+        raise ParameterError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise ParameterError(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def write_json(path: Path, value: Any) -> Path:
@@ -30,18 +60,11 @@ def read_json(path: Path) -> Any:
 
 
 def append_line(path: Path, value: Any) -> None:
-    """Add one JSON line, in one write, so that threads do not interleave."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """Add one JSON line. One that a kill or a full disk cut short is ended first."""
     line = json.dumps(value, allow_nan=False).encode() + b"\n"
-    with path.open("ab", buffering=0) as file:
-        file.write(line)
-
-
-def mend_log(path: Path) -> None:
-    """End a line that a kill cut short, so that the next one stands alone."""
-    if path.exists() and path.read_bytes()[-1:] not in (b"", b"\n"):
-        with path.open("ab") as file:
-            file.write(b"\n")
+    with _appending, writing(path), path.open("a+b") as file:
+        file.seek(max(0, file.tell() - 1))
+        file.write(line if file.read(1) in (b"", b"\n") else b"\n" + line)
 
 
 def read_lines(path: Path) -> list[Any]:

@@ -1,8 +1,9 @@
 """The workspace: the folder that holds notebooks/, params/ and artifacts/."""
 
 import os
-import shutil
 from pathlib import Path
+
+from lab.files import write_file
 
 BATCH = "LAB_BATCH"  # set in the kernels of `lab run`, where nobody is watching
 THREADS = "LAB_THREADS"  # a sweep sets it, so that its cells do not each take every core
@@ -15,6 +16,15 @@ def workspace() -> Path:
     """The current folder, or its parent for a kernel that Jupyter started in notebooks/."""
     folder = Path.cwd()
     return folder.parent if folder.name == "notebooks" else folder
+
+
+def artifacts() -> Path:
+    return workspace() / "artifacts"
+
+
+def run_folders(top: Path | None = None) -> list[Path]:
+    """Those under `top` (artifacts/), by name, whether or not they can be read."""
+    return sorted((top or artifacts()).glob("[!.]*/"))
 
 
 def cores() -> int:
@@ -31,7 +41,7 @@ def own_or_installed(name: str) -> Path:
 def locate(reference: str | Path) -> Path:
     """A path as typed: from the current folder, the workspace, or (for a run's id) artifacts/."""
     path = Path(os.path.expanduser(reference))  # noqa: PTH111 (Path raises for an unknown user)
-    places = (path, workspace() / path, workspace() / "artifacts" / path)
+    places = (path, workspace() / path, artifacts() / path)
     return next((place for place in places if os.path.exists(place)), path)  # noqa: PTH110
 
 
@@ -41,8 +51,7 @@ def init_workspace(folder: Path) -> list[Path]:
     for source in sorted([*STARTER.glob("notebooks/*.ipynb"), *STARTER.glob("params/**/*.yaml")]):
         target = folder / source.relative_to(STARTER)
         if not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            added.append(Path(shutil.copyfile(source, target)))
+            added.append(write_file(target, source.read_bytes()))
     if not (folder / ".gitignore").exists():
-        (folder / ".gitignore").write_text("/artifacts/\n/Keys/\n.ipynb_checkpoints/\n")
+        write_file(folder / ".gitignore", "/artifacts/\n/Keys/\n.ipynb_checkpoints/\n")
     return added

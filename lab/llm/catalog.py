@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from lab.errors import ParameterError, suggest
+from lab.files import read_text
 from lab.runs.typed_text import Settings, read_yaml, validate
 from lab.workspace import own_or_installed, workspace
 
@@ -198,7 +199,4 @@ def _from_llm_ik(path: Path) -> Model:
 
 
 def _lines(path: Path) -> list[str]:
-    try:
-        return [line.strip() for line in path.read_text("utf-8-sig").strip().splitlines()]
-    except UnicodeError:
-        raise ParameterError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    return [line.strip() for line in read_text(path).strip().splitlines()]

@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from lab.files import append_line, mend_log, read_lines
+from lab.files import append_line, read_lines
 from lab.runs.run import Paused
 
 
@@ -88,7 +88,6 @@ class Ledger:
         return {entry["call"]: entry for entry in read_lines(self.path)}
 
     def _append(self, call: str, charge: Charge, settled: bool) -> None:
-        mend_log(self.path)
         append_line(
             self.path,
             {

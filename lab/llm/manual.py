@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lab.files import write_file
+from lab.files import read_text, write_file
 from lab.llm.messages import Query
 from lab.llm.store import Record, Store
 from lab.llm.tools import prompt_text, system_with_tools
-from lab.runs.run import Paused, Run, RunError
-from lab.workspace import workspace
+from lab.runs.run import Paused, Run, RunError, stored_runs
+
+_PROMPTS = "manual/*.prompt.md"
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ class AwaitingReply(Paused):
 
 def unanswered() -> Iterator[tuple[Run, Pending]]:
     """Each prompt in the workspace that its run waits to have answered."""
-    for prompt in sorted(workspace().glob("artifacts/*/manual/*.prompt.md")):
-        name, run = prompt.name.removesuffix(".prompt.md"), Run(prompt.parents[1])
-        reply = prompt.with_name(f"{name}.reply.md")
-        if not _holds_text(reply) and run.status == "awaiting_reply":
-            pictures = sorted(prompt.parent.glob(f"{glob.escape(name)}.[0-9]*.*"))
-            opens = name.rsplit("-", 2)[1] == "01"
-            yield run, Pending(name, prompt, reply, tuple(pictures), opens)
+    for run in stored_runs(_PROMPTS):
+        for prompt in sorted(run.folder.glob(_PROMPTS)) if run.status == "awaiting_reply" else ():
+            name = prompt.name.removesuffix(".prompt.md")
+            if not _holds_text(reply := prompt.with_name(f"{name}.reply.md")):
+                pictures = sorted(prompt.parent.glob(f"{glob.escape(name)}.[0-9]*.*"))
+                opens = name.rsplit("-", 2)[1] == "01"
+                yield run, Pending(name, prompt, reply, tuple(pictures), opens)
 
 
 def paste(pending: Pending, text: str) -> None:
@@ -68,10 +69,7 @@ class Manual:
 
     def fetch(self, query: Query) -> Record:
         pending = self._write_prompt(query)
-        try:
-            text = pending.reply.read_text("utf-8-sig")
-        except UnicodeError:
-            raise RunError(f"{pending.reply} is not UTF-8 text. Save it as UTF-8.") from None
+        text = read_text(pending.reply)
         if not text.strip():
             raise AwaitingReply([pending])
         record = {"kind": "text", "body": text, "time": datetime.now(UTC).isoformat()}

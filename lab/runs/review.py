@@ -12,8 +12,7 @@ from filelock import FileLock
 
 from lab.errors import ParameterError, suggest
 from lab.files import read_json
-from lab.runs.run import DesignFolder, Paused, Run, RunError
-from lab.workspace import workspace
+from lab.runs.run import DesignFolder, Paused, Run, RunError, stored_runs
 
 Choice = Literal["approve", "refine", "reject"]
 _REQUEST = "review/request.json"
@@ -87,8 +86,7 @@ def pending(run: str | Path | Run) -> list[Request]:
 
 
 def waiting_runs() -> list[Run]:
-    folders = {path.parents[3] for path in workspace().glob(f"artifacts/*/designs/*/{_REQUEST}")}
-    return [run for run in map(Run, sorted(folders)) if pending(run)]
+    return [run for run in stored_runs(f"designs/*/{_REQUEST}") if pending(run)]
 
 
 def decide(

@@ -2,23 +2,28 @@
 
 import functools
 import importlib.metadata
+import io
 import platform
 import secrets
+import shutil
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from filelock import FileLock, Timeout
 
 import lab
-from lab.errors import LabError, suggest
-from lab.files import append_line, mend_log, read_json, read_lines, write_file, write_json
+from lab.errors import LabError, WriteError, suggest
+from lab.files import append_line, read_json, read_lines, write_file, write_json, writing
 from lab.runs.overview import overview
-from lab.workspace import locate, workspace
+from lab.workspace import artifacts, locate, run_folders
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 FORMAT = 1
 Status = Literal[
@@ -59,7 +64,7 @@ class Run:
     def create(cls, notebook: str, params: Mapping[str, Any], run_id: str | None = None) -> "Run":
         now = datetime.now(UTC)
         run_id = run_id or f"{now:%Y%m%d-%H%M%S}-{notebook}-{secrets.token_hex(3)}"
-        run = cls(workspace() / "artifacts" / run_id)
+        run = cls(artifacts() / run_id)
         summary = {
             "format": FORMAT,
             "run_id": run_id,
@@ -74,8 +79,14 @@ class Run:
             "hashes": {},
             "versions": _versions(),
         }
-        write_json(run.folder / "input/params.json", dict(params))
-        write_json(run.folder / "summary.json", summary)
+        new = not run.folder.exists()
+        try:
+            write_json(run.folder / "summary.json", summary)
+            write_json(run.folder / "input/params.json", dict(params))
+        except WriteError:
+            if new:  # or it would count as a damaged run in every table
+                shutil.rmtree(run.folder, ignore_errors=True)
+            raise
         return run
 
     @classmethod
@@ -85,8 +96,7 @@ class Run:
             return reference
         folder = locate(reference)
         if not (folder / "summary.json").is_file():
-            runs = sorted(workspace().glob("artifacts/*/summary.json"), reverse=True)
-            hint = suggest(folder.name, [path.parent.name for path in runs])
+            hint = suggest(folder.name, [each.name for each in reversed(run_folders())])
             raise RunError(f"There is no run {str(reference)!r}. {hint}")
         run = cls(folder)
         if (stored := run.summary["format"]) > FORMAT:
@@ -146,15 +156,13 @@ class Run:
     def working(self) -> Iterator[None]:
         """Hold the run's lock, and record why the work stopped if it does."""
         try:
-            self._working.acquire()
+            with writing(self.folder / ".lock"):
+                self._working.acquire()
         except Timeout:
             raise Busy(f"Another process is working on {self.folder.name}.") from None
         try:
-            if self._working.lock_counter == 1:
-                for log in self.folder.glob("**/trace.jsonl"):
-                    mend_log(log)
-                if self.status not in ("running", "done"):
-                    self.set_status("running")
+            if self._working.lock_counter == 1 and self.status not in ("running", "done"):
+                self.set_status("running")
             yield
         except KeyboardInterrupt:
             self.set_status("interrupted")
@@ -193,8 +201,21 @@ class DesignFolder:
         path = self.folder / name
         return write_json(path, content) if isinstance(content, dict) else write_file(path, content)
 
+    def keep_picture(self, name: str, image: "Image") -> None:
+        png = io.BytesIO()
+        image.save(png, "PNG")
+        self.write(name, png.getvalue())
+
     def record(self, event: str, **details: Any) -> None:
         self.run.record(event, self.name, **details)
+
+
+def stored_runs(holding: str = "summary.json") -> Iterator[Run]:
+    """The workspace's runs that hold such a file. Damaged ones are left for `load_runs` to name."""
+    for folder in run_folders():
+        if any(folder.glob(holding)):
+            with suppress(RunError):
+                yield Run.open(folder)
 
 
 def step(

@@ -11,11 +11,11 @@ import pandas as pd
 from lab.errors import ParameterError, suggest
 from lab.files import read_json, write_file
 from lab.runs.run import FORMAT
-from lab.workspace import locate, workspace
+from lab.workspace import artifacts, locate, run_folders
 
 Table = Literal["runs", "designs", "rounds"]
 Row = dict[str, Any]
-_COMPARED = ("hashes.prompts", "hashes.suite", "hashes.scene", "served_models")
+_COMPARED = ("hashes.prompts", "hashes.suite", "hashes.task", "served_models")
 
 
 def load_runs(folder: str | os.PathLike[str] | None = None, table: Table = "runs") -> pd.DataFrame:
@@ -26,15 +26,11 @@ def load_runs(folder: str | os.PathLike[str] | None = None, table: Table = "runs
     """
     if table not in get_args(Table):
         raise ParameterError(f"There is no table {table!r}. {suggest(table, get_args(Table))}")
-    top = workspace() / "artifacts" if folder is None else locate(Path(folder))
+    top = artifacts() if folder is None else locate(Path(folder))
     if folder is not None and not top.is_dir():
         raise ParameterError(f"There is no folder {top}.")
-    folders = (
-        [top]
-        if (top / "summary.json").exists()
-        else sorted(path for path in top.glob("*") if path.is_dir())
-    )
-    rows = [row for each in folders if not each.name.startswith(".") for row in _rows(each, table)]
+    folders = [top] if (top / "summary.json").exists() else run_folders(top)
+    rows = [row for each in folders for row in _rows(each, table)]
     frame = pd.DataFrame(rows or None, columns=None if rows else ["run_id", "notebook", "status"])
     _warn_of_mixtures(frame)
     return frame

@@ -67,7 +67,8 @@ def keep_robot(run: Run, reference: str, **reading: Any) -> None:
 
 def kept_robot(run: Run) -> Robot:
     folder = run.folder / "input/robot"
-    files = [path for path in (*folder.glob("with_meshes/*"), *folder.glob("*")) if path.is_file()]
+    found = [*folder.glob("with_meshes/*"), *folder.glob("*")]
+    files = [path for path in found if path.is_file() and path.suffix != ".tmp"]  # left by a kill
     if not files:
         raise RunError(f"{folder} holds no robot.")
     robot, unread = load_robot(files[0]), run.folder / "input/unread.json"

@@ -13,6 +13,7 @@ from lab.robot.stance import Stance
 
 UP = np.array([0.0, 0.0, 1.0])
 NEAR_GROUND = 0.06  # of the robot's size
+ENDLESS = 12  # radians of travel; files often give a wheel one turn each way
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,19 @@ class Wheel:
     centre: Array
     radius: float
     rolls: Array  # the way it carries the robot when its joint turns forward
+
+
+def as_wheel(joint: Joint, pose: Array, points: Array) -> Wheel | None:
+    """The wheel, if these points make a round body that turns without end about a level axis."""
+    axis = pose[:3, :3] @ joint.axis
+    if joint.type == "prismatic" or joint.upper - joint.lower < ENDLESS or abs(axis[2]) >= 0.5:
+        return None
+    rolls = np.cross(axis, UP)
+    rolls /= np.linalg.norm(rolls)
+    offsets = (points - pose[:3, 3]) @ np.array([rolls, UP]).T
+    radii = np.concatenate([offsets.max(axis=0), -offsets.min(axis=0)])
+    is_round = radii.min() > 0.6 * radii.max()
+    return Wheel(joint, points.mean(axis=0), float(radii.max()), rolls) if is_round else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,20 +72,10 @@ class BodyPlan:
 
     @cached_property
     def wheels(self) -> tuple[Wheel, ...]:
-        """Round bodies on the ground that turn without end about a level axis."""
-        found = []
-        for joint in self.robot.descent:
-            endless = joint.type != "prismatic" and joint.upper - joint.lower > 4 * math.pi
-            if not (endless and self._near_ground(joint.child) and abs(self.axis(joint)[2]) < 0.5):
-                continue
-            rolls = np.cross(self.axis(joint), UP)
-            rolls /= np.linalg.norm(rolls)
-            points = self.stance.extent.points[joint.child]
-            offsets = (points - self.pivot(joint)) @ np.array([rolls, UP]).T
-            radii = np.concatenate([offsets.max(axis=0), -offsets.min(axis=0)])
-            if radii.min() > 0.6 * radii.max():
-                found.append(Wheel(joint, points.mean(axis=0), float(radii.max()), rolls))
-        return tuple(found)
+        points = self.stance.extent.points
+        low = [joint for joint in self.robot.descent if self._near_ground(joint.child)]
+        found = (as_wheel(joint, self.poses[joint.child], points[joint.child]) for joint in low)
+        return tuple(filter(None, found))
 
     @cached_property
     def spine(self) -> tuple[Joint, ...]:

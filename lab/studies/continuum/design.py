@@ -22,7 +22,7 @@ from lab.studies.continuum.builtin import designer
 from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.judge import RULES, Candidate, Judge
 from lab.studies.continuum.params import ContinuumParams
-from lab.studies.continuum.report import count_distinct, keep_picture
+from lab.studies.continuum.report import count_distinct, portrait
 from lab.studies.continuum.spec import ContinuumSpec
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.world import World
@@ -220,7 +220,7 @@ def _keep(result: ContinuumDesign) -> None:
             folder.write("spec.json", candidate.spec)
         if world := candidate.assessment.world:
             folder.write("final.xml", world.xml)
-            keep_picture(folder, "picture.png", world)
+            folder.keep_picture("picture.png", portrait(world))
     folder.write("result.json", told)
 
 

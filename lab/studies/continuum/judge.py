@@ -16,7 +16,7 @@ from lab.studies.continuum.briefing import ask, prompt
 from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.feasibility import Assessment, assess
 from lab.studies.continuum.params import Route
-from lab.studies.continuum.report import keep_picture
+from lab.studies.continuum.report import portrait
 from lab.studies.continuum.rules import broken_rules
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.vetting import fault
@@ -128,5 +128,5 @@ class Judge:
             world.xml,
             ".xml",
             summary,
-            lambda name: keep_picture(self.folder, name, world),
+            lambda name: self.folder.keep_picture(name, portrait(world)),
         )

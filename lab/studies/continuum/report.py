@@ -1,13 +1,11 @@
 """Pictures of continuum designs, and how alike designs are."""
 
-import io
 from collections.abc import Sequence
 
 import mujoco
 import numpy as np
 from PIL.Image import Image
 
-from lab.runs.run import DesignFolder
 from lab.sim.motion import Motion
 from lab.sim.picture import picture
 from lab.studies.continuum.episode import FRAME_S, ROBOT, TARGET, Episode
@@ -36,12 +34,6 @@ def motion(world: World, episode: Episode | None = None) -> Motion:
 
 def portrait(world: World, episode: Episode | None = None, size: tuple[int, int] = SIZE) -> Image:
     return picture(motion(world, episode), size, azimuth_deg=-118)
-
-
-def keep_picture(folder: DesignFolder, name: str, world: World) -> None:
-    png = io.BytesIO()
-    portrait(world).save(png, "PNG")
-    folder.write(name, png.getvalue())
 
 
 def count_distinct(designs: Sequence[Facts]) -> int:

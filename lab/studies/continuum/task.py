@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from lab.errors import ParameterError, RobotError, suggest
-from lab.files import read_json, write_file, write_json
+from lab.files import read_json, read_text, write_file, write_json
 from lab.robot.pose import Array
 from lab.robot.xml_tree import parse_xml
 from lab.runs.typed_text import Settings, read_yaml, validate
@@ -108,7 +108,7 @@ class Task(_Dimensions):
     @classmethod
     def saved_in(cls, folder: Path) -> "Task":
         texts = {"objective": folder / "objective.txt", "scene": folder / "environment.xml"}
-        values = {name: _read_text(path).strip() for name, path in texts.items()}
+        values = {name: read_text(path).strip() for name, path in texts.items()}
         return validate(cls, read_json(folder / "task.json") | values, str(folder))
 
 
@@ -159,14 +159,14 @@ def _resized(own: dict[str, float], given: Mapping[str, float], task: str) -> di
 
 def _objective(text: str, folder: Path) -> str:
     """One word that ends as a text file's name does is a file. Anything else is the objective."""
-    path = locate(folder / text) if text.endswith((".txt", ".md")) else None
+    path = locate(folder / text) if text.lower().endswith((".txt", ".md")) else None
     is_file = path and (len(text.split()) == 1 or os.path.isfile(path))  # noqa: PTH113
-    return _read_text(path) if path and is_file else text
+    return read_text(path) if path and is_file else text
 
 
 def _scene_xml(path: Path, dimensions: Mapping[str, float]) -> str:
     try:
-        root = parse_xml(_read_text(path))
+        root = parse_xml(read_text(path))
     except RobotError as error:
         raise ParameterError(f"{path.name}, {error}") from None
     for node in root.iter():
@@ -177,11 +177,3 @@ def _scene_xml(path: Path, dimensions: Mapping[str, float]) -> str:
             )
         node.attrib.update(fill(node.attrib, dimensions, path.name))
     return ElementTree.tostring(root, "unicode")
-
-
-def _read_text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", None) or "it is not UTF-8 text"
-        raise ParameterError(f"{path} cannot be read: {cause}.") from None

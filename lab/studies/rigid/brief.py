@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lab.files import read_json, write_file, write_json
+from lab.files import read_json, read_text, write_file, write_json
 from lab.llm.templates import render
 from lab.robot.load import robot_file
 from lab.robot.model import Robot
@@ -81,7 +81,7 @@ def keep_parent(run: Run, reference: str) -> None:
 
 def kept_parent(run: Run) -> Parent:
     spec = run.folder / "input/parent_spec.json"
-    text = spec.read_text("utf-8-sig").strip() if spec.exists() else None
+    text = read_text(spec).strip() if spec.exists() else None
     return Parent(kept_robot(run), text, read_json(run.folder / "input/lineage.json"))
 
 

@@ -1,4 +1,8 @@
-"""A robot's legs, wheels and arms, told by its structure and never by its names."""
+"""A robot's legs, wheels and arms, told by its structure and never by its names.
+
+A leg here is a limb as a person counts it, even one that ends in a wheel. `BodyPlan` has those
+that a gait can step with.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,6 +15,7 @@ from lab.robot.model import Joint, Robot
 from lab.robot.pose import Array
 from lab.robot.stance import Stance, find_stance
 from lab.robot.weld import bodies
+from lab.sim.mobility.body_plan import as_wheel
 
 NEAR_GROUND = 0.03  # of the robot's size
 
@@ -45,15 +50,17 @@ class Census:
 
     @cached_property
     def wheels(self) -> list[Joint]:
-        """Joints that turn without end about a level axis, and carry nothing else that moves."""
+        """Those on the ground that carry nothing else that moves."""
 
         def rolls(joint: Joint) -> bool:
             carried = self.below[joint.child]
-            level = abs((self.poses[joint.child][:3, :3] @ joint.axis)[2]) < 0.5
             last = not any(self.robot.parent_joint[name].moves for name in carried[1:])
-            return level and last and any(name in self.grounded for name in carried)
+            if not (last and any(name in self.grounded for name in carried)):
+                return False
+            points = np.concatenate([*map(self._points, carried)])
+            return bool(as_wheel(joint, self.poses[joint.child], points))
 
-        return [j for j in self.robot.descent if j.moves and j.upper - j.lower > 12 and rolls(j)]
+        return [joint for joint in self.robot.descent if joint.moves and rolls(joint)]
 
     @cached_property
     def limbs(self) -> list[Joint]:

@@ -10,12 +10,11 @@ from lab.errors import ParameterError, RobotError
 from lab.files import read_json, write_file
 from lab.llm.replay import PREFIX
 from lab.llm.templates import render
-from lab.runs.run import Run
+from lab.runs.run import Run, stored_runs
 from lab.studies.approval import NotApproved, approved_file
 from lab.studies.rigid.brief import Brief, kept_parent
 from lab.studies.rigid.library import compact_urdf
 from lab.studies.rigid.suite import suite_cases
-from lab.workspace import workspace
 
 
 def export_dataset(
@@ -30,14 +29,9 @@ def export_dataset(
         raise ParameterError(f"{taken[0]} exists. Choose another folder.")
     if not 0 <= held_out <= 1:
         raise ParameterError(f"held_out is a share from 0 to 1, not {held_out}.")
-    chosen = (
-        [path.parent for path in sorted(workspace().glob("artifacts/*/summary.json"))]
-        if runs is None
-        else runs
-    )
     suite = {_plain(case.request) for case in suite_cases().values()}
     lines: dict[str, dict[str, str]] = {split: {} for split in files}
-    for run in map(Run.open, chosen):
+    for run in stored_runs() if runs is None else map(Run.open, runs):
         for file in _finals(run, named=runs is not None):
             about, result = (
                 read_json(file.with_name(name)) for name in ("design.json", "result.json")

@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 
 from lab.errors import ParameterError, suggest
-from lab.runs.run import Run, RunError
+from lab.runs.run import stored_runs
 from lab.sim.terrain import TERRAINS
-from lab.workspace import workspace
 
 COLUMNS = (
     *("robot", "mobility", "distance_m", "cost_of_transport", "stability"),
@@ -25,11 +24,7 @@ def leaderboard(terrain: str | None = None) -> pd.DataFrame:
     if terrain is not None and terrain not in TERRAINS:
         raise ParameterError(f"There is no terrain {terrain!r}. {suggest(terrain, TERRAINS)}")
     rows: list[dict[str, Any]] = []
-    for path in sorted(workspace().glob("artifacts/*/summary.json")):
-        try:
-            summary = Run.open(path.parent).summary
-        except RunError:
-            continue
+    for summary in (run.summary for run in stored_runs()):
         if summary["status"] == "done":
             rows += filter(None, [_row(summary, [terrain] if terrain else list(TERRAINS))])
     table = pd.DataFrame(rows, columns=COLUMNS)

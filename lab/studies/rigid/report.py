@@ -1,6 +1,5 @@
 """What a rigid design leaves in its folder and in the run's summary."""
 
-import io
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,7 +21,7 @@ def keep_design(
     """Write final.urdf, its picture and result.json."""
     if robot:
         save_urdf(robot, folder.folder / "final.urdf")
-        keep_picture(folder, "picture.png", robot)
+        folder.keep_picture("picture.png", picture(robot))
         extent = trials[0].scene.stance.extent if trials else measure(robot)
         facts = {"mass_kg": robot.mass, "dof": robot.dof, "size_m": extent.dimensions.tolist()}
         facts["robot_name"] = robot.name
@@ -90,10 +89,4 @@ def _keep_motions(folder: DesignFolder, results: Mobilities) -> None:
         folder.write(f"controllers/{result.terrain}.json", result.controller.to_json())
         folder.record("motion", **result.row(), curve=result.curve)
     if results:
-        keep_picture(folder, "motion.png", results)
-
-
-def keep_picture(folder: DesignFolder, name: str, subject: Robot | Trials | Mobilities) -> None:
-    png = io.BytesIO()
-    (film(subject) if isinstance(subject, Mobilities) else picture(subject)).save(png, "PNG")
-    folder.write(name, png.getvalue())
+        folder.keep_picture("motion.png", film(results))

@@ -11,6 +11,7 @@ from lab.robot.model import Robot
 from lab.robot.save import with_copies
 from lab.runs.review import Decision, hand_back
 from lab.runs.run import DesignFolder
+from lab.sim.picture import picture
 from lab.studies.human import ask_a_person
 from lab.studies.rigid.brief import Brief, Parent
 from lab.studies.rigid.editing.builtin import CannotEdit, apply_edits
@@ -19,7 +20,6 @@ from lab.studies.rigid.editing.edits import read_edits
 from lab.studies.rigid.judge import Candidate
 from lab.studies.rigid.params import DesignOptions
 from lab.studies.rigid.proposers import Contest, History, builtin_contest
-from lab.studies.rigid.report import keep_picture
 from lab.validation.findings import Findings
 
 
@@ -57,7 +57,7 @@ class Reviewed:
                 urdf,
                 ".urdf",
                 summary,
-                lambda name: keep_picture(self._folder, name, robot),
+                lambda name: self._folder.keep_picture(name, picture(robot)),
             )
             if decision.choice != "refine" or not (obstacle := self._obstacle(robot, decision)):
                 break

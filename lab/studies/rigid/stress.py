@@ -6,6 +6,7 @@ from typing import Any
 from lab.robot.model import Robot
 from lab.runs.run import Run, step
 from lab.sim.mobility.score import Mobilities, move
+from lab.sim.picture import picture
 from lab.sim.trial import Trials, simulate
 from lab.studies.params import kept_robot
 from lab.studies.rigid.arm import ArmTest, arm_test
@@ -16,7 +17,6 @@ from lab.studies.rigid.report import (
     keep_design,
     keep_metrics,
     keep_mobility,
-    keep_picture,
     keep_trials,
     keep_tuned,
 )
@@ -120,5 +120,5 @@ def _trials(run: Run, robot: Robot) -> Trials:
     trials = simulate(
         robot, params.terrains, params.engine, seed=params.seed, base=base, pose=params.pose
     )
-    keep_picture(run.design(), "terrains.png", trials)
+    run.design().keep_picture("terrains.png", picture(trials))
     return trials

@@ -19,6 +19,7 @@ from lab.robot.model import Robot
 from lab.robot.save import save_urdf
 from lab.runs.run import Run, step
 from lab.runs.typed_text import Typed, read_yaml, validate
+from lab.sim.picture import picture
 from lab.sim.terrain import TerrainName
 from lab.sim.trial import EngineChoice, simulate
 from lab.studies.rigid.brief import Brief
@@ -27,7 +28,6 @@ from lab.studies.rigid.census import Census
 from lab.studies.rigid.design import design_one
 from lab.studies.rigid.expectations import Expectations
 from lab.studies.rigid.params import DesignOptions
-from lab.studies.rigid.report import keep_picture
 from lab.validation.motors import gravity_efforts
 
 if TYPE_CHECKING:
@@ -160,7 +160,7 @@ def _try_case(
     )
     if design.candidate:
         save_urdf(design.robot, folder.folder / "final.urdf")
-        keep_picture(folder, "picture.png", design.robot)
+        folder.keep_picture("picture.png", picture(design.robot))
     row = design.refinement.result() | {
         "valid_first": sound[0],
         "valid": sound[-1],

@@ -14,7 +14,7 @@ from lab.files import read_json
 from lab.runs.run import Run
 from lab.ui.studio.jobs import Jobs
 from lab.ui.studio.panel import Panel, data_url, page, reveal, row
-from lab.workspace import workspace
+from lab.workspace import run_folders
 
 PAGE = 8
 THUMBNAIL = (240, 180)
@@ -44,7 +44,7 @@ class HistoryPanel(Panel):
 
     def draw(self) -> None:
         # A stress test keeps a design folder too, but has no rounds.
-        found = workspace().glob("artifacts/*/designs/*/round_01")
+        found = (each for run in run_folders() for each in run.glob("designs/*/round_01"))
         folders = sorted((each.parent for each in found), key=_made, reverse=True)
         pages = max(1, math.ceil(len(folders) / PAGE))
         self._page = min(max(self._page, 0), pages - 1)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lab.robot.model import Robot
+from lab.robot.names import listed
 from lab.robot.shapes import Shape
 from lab.studies.rigid.census import Census
 from lab.studies.rigid.editing.edits import quantities
@@ -24,7 +25,8 @@ def diff_robots(old: Robot, new: Robot) -> list[str]:
             label, unit = _LABELS.get(name, name), _UNITS.get(name, " m")
             lines.append(f"{label}: {was:.4g} → {now:.4g}{unit}")
     for verb, one, other in (("added", new, old), ("removed", old, new)):
-        lines += _listed(f"links {verb}", [name for name in one.link if name not in other.link])
+        if names := [name for name in one.link if name not in other.link]:
+            lines.append(f"links {verb}: {listed(names)}")
     lines += _changes("links", old.link, new.link, {
         "mass": lambda link: [link.mass],
         "shape": lambda link: [number for shape in link.collisions for number in _numbers(shape)],
@@ -50,14 +52,10 @@ def _changes(
             for n, (a, b) in pairs.items()
             if len(a) != len(b) or not np.allclose(a, b, 1e-4, 1e-9)
         ]
-        yield from _listed(f"{kind} with a new {aspect}", changed)
+        if changed:
+            yield f"{kind} with a new {aspect}: {listed(changed)}"
 
 
 def _numbers(shape: Shape) -> list[float]:
     values = [getattr(shape.geometry, name, ()) for name in ("size", "radius", "length", "scale")]
     return [float(number) for value in (shape.origin.xyz, *values) for number in np.ravel(value)]
-
-
-def _listed(title: str, names: list[str]) -> list[str]:
-    more = f" and {len(names) - 6} more" if len(names) > 6 else ""
-    return [f"{title}: {', '.join(names[:6])}{more}"] if names else []
