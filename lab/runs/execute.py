@@ -135,6 +135,9 @@ def _through_papermill(
         return "failed", f"The kernel stopped: {error}"
     except KeyboardInterrupt:
         return "interrupted", None
+    except (OSError, ValueError) as error:  # a full disk, or a notebook that papermill refuses
+        draft.unlink(missing_ok=True)  # it may be cut short, and the last one is whole
+        return "failed", f"{notebook.path.name} could not be run into {run.folder}: {error}"
     finally:
         _kernels.pop(str(run.folder), None)
         if draft.exists():

@@ -17,6 +17,12 @@ Model = TypeVar("Model", bound=BaseModel)
 MAX_VALUES = 100_000
 
 
+class _Written(str):
+    """A value that knows its place in a file, for the message if its type refuses it."""
+
+    place: str
+
+
 class Settings(Strict):
     _refusal: ClassVar[str] = "is unknown"
 
@@ -41,6 +47,8 @@ def describe(error: ValidationError) -> str:
         elif fault["type"] not in ("value_error", "missing"):
             message += f", not {str(fault['input'])[:60]!r}"
         where = ".".join(str(step) for step in fault["loc"] if not isinstance(step, int))
+        if isinstance(fault["input"], _Written):
+            where += f" ({fault['input'].place})"
         sentences.append(f"{where}: {message}" if where else message)
     return " ".join(each if each.endswith((".", "?")) else each + "." for each in sentences)
 
@@ -65,7 +73,9 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
         if isinstance(node, yaml.SequenceNode):
             return [plain(each) for each in node.value]
         if isinstance(node, yaml.ScalarNode):
-            return None if node.tag.endswith(":null") else node.value
+            written = _Written(node.value)
+            written.place = f"{source}, line {node.start_mark.line + 1}"
+            return None if node.tag.endswith(":null") else written
         merged: dict[str, Any] = {}
         mapping: dict[str, Any] = {}
         for key, value in node.value:
@@ -87,6 +97,8 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = " Indent with spaces." if "\\t" in str(error.problem) else ""
         hint = " Put text that holds a colon in quotes." if "mapping values" in str(error) else hint
+        if "\xa0" in str(error.problem_mark and error.problem_mark.buffer):
+            hint += " It also holds no-break spaces, as text from a web page does. Retype them."
         problem = f"{error.context}, {error.problem}" if "document" in str(error) else error.problem
         raise ParameterError(f"{source}{line}: {problem}.{hint}") from None
     except (yaml.YAMLError, RecursionError) as error:

@@ -8,15 +8,19 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from lab.errors import LabError
+from lab.files import read_json, writing
 from lab.runs.execute import execute_in_thread, interrupt
 from lab.runs.run import Busy, Run
 from lab.studies.launch import plan
-from lab.studies.sweep_plan import STAND_IN, Cell, Stage, read_sweep
-from lab.workspace import THREADS, cores, workspace
+from lab.studies.sweep_plan import DESIGNERS, STAND_IN, Cell, Stage, read_sweep
+from lab.workspace import THREADS, artifacts, cores, workspace
 
 WAITING_CELLS = 16  # at once, of those that mostly wait on a provider
 ONE_THREAD = dict.fromkeys((THREADS, "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -43,7 +47,7 @@ class Sweep:
             lines.append(f"{stage.notebook}: {before * len(cells)} cells{done}")
             estimates = Counter(filter(None, (cell.launch.params.cost_estimate() for cell in left)))
             lines += [f"  {before * count} × {estimate}" for estimate, count in estimates.items()]
-            paid, before = paid or bool(estimates), before * len(cells)
+            paid, before = paid or bool(estimates), before * sum(cell.designs for cell in cells)
         return lines + ["One cap holds for the whole sweep."] * paid, paid
 
     def run(
@@ -69,18 +73,18 @@ class Sweep:
                     limit_s,
                     progress,
                 )
-                sources = [
-                    *dict.fromkeys(
-                        filter(None, (self._handed_on(name, *cells[name]) for name in cells))
-                    )
-                ]
+                passed = (self._handed_on(name, *cells[name]) for name in cells)
+                sources = [*dict.fromkeys(chain.from_iterable(passed))]
 
-    def _handed_on(self, name: str, cell: Cell, source: str | None) -> str | None:
-        """For the next stage: the design that this cell made, if it passed, or the one it got."""
-        row, designs = self.rows[name], cell.launch.notebook.stage == "design_robot"
-        if row["status"] != "done" or (designs and row["outcome"] != "passed"):
-            return None
-        return name if designs or not source else source
+    def _handed_on(self, name: str, cell: Cell, source: str | None) -> list[str]:
+        """For the next stage: the designs of this cell that passed, or else the one that it got."""
+        if self.rows[name]["status"] != "done":
+            return []
+        if (stage := cell.launch.notebook.stage) not in DESIGNERS:
+            return [source or name]
+        results = sorted((artifacts() / name).glob("designs/*/result.json"))
+        passed = [path.parent.name for path in results if read_json(path)["outcome"] == "passed"]
+        return [name if stage == "design_robot" else f"{name}/designs/{each}" for each in passed]
 
     def _run_stage(
         self,
@@ -95,7 +99,7 @@ class Sweep:
         total, futures = len(self.rows.keys() | cells.keys()), {}
         for name, cell in cells.items():
             if _finished(name):
-                self.rows[name] = _row(Run.open(name))
+                self.rows[name] = _row(Run(artifacts() / name))
                 continue
             claim = {"cores": 1} if local and not cell.waits_on_provider else None
             job = str(workspace()), self.name, name, cell.notebook, cell.given, limit_s
@@ -109,9 +113,7 @@ class Sweep:
                 progress(self, total)
         except KeyboardInterrupt:
             client.cancel(list(futures))
-            client.run(
-                interrupt, [str(workspace() / "artifacts" / name) for name in futures.values()]
-            )
+            client.run(interrupt, [str(artifacts() / name) for name in futures.values()])
             raise
 
     def tally(self) -> dict[str, Any]:
@@ -152,26 +154,27 @@ def _run_cell(
 ) -> Row:
     """On a worker. A cell that a lost worker had begun goes on from its folder."""
     os.chdir(home)
-    launch, folder = plan(notebook, given), Path(home, "artifacts", run_id)
+    launch, folder = plan(notebook, given), artifacts() / run_id
+    lock = artifacts() / ".sweeps" / sweep / f"{run_id}.lock"  # the sweep may be running twice
     for _ in range(60):
         try:
-            if _finished(run_id):
+            with writing(lock):
+                held = FileLock(lock, timeout=0).acquire()
+            with held:
+                if not _finished(run_id):
+                    begun = (folder / "input/notebook.ipynb").exists()  # starting writes it last
+                    run = launch.resume(Run(folder)) if begun else launch.start(run_id, sweep)
+                    limit = limit_s or launch.params.cell_limit_s()
+                    execute_in_thread(run, launch.notebook, limit, ONE_THREAD)
                 return _row(Run(folder))
-            begun = (
-                folder / "input/notebook.ipynb"
-            ).exists()  # the last thing that starting writes
-            run = launch.resume(Run(folder)) if begun else launch.start(run_id, sweep)
-            limit = limit_s or launch.params.cell_limit_s()
-            execute_in_thread(run, launch.notebook, limit, ONE_THREAD)
-            return _row(run)
-        except Busy:  # the lost worker's kernel takes a moment to notice
+        except (Busy, Timeout):  # a lost worker's kernel takes a moment to notice
             time.sleep(0.5)
     return _failure(f"Another process is working on {run_id}.")
 
 
 def _finished(run_id: str) -> bool:
     try:
-        return Run(workspace() / "artifacts" / run_id).status == "done"
+        return Run(artifacts() / run_id).status == "done"
     except (LabError, OSError):
         return False
 

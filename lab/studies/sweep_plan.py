@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,13 +17,16 @@ from lab.errors import LabError, ParameterError
 from lab.files import read_json
 from lab.llm.settings import ADJUSTABLE
 from lab.robot.load import robot_file
+from lab.runs.notebooks import find_notebook
 from lab.runs.typed_text import Settings, read_yaml, validate
+from lab.studies.continuum.params import ContinuumParams
 from lab.studies.launch import Launch, plan
+from lab.studies.rigid.params import DesignOptions
 from lab.workspace import locate
 
 MAX_CELLS = 100_000
-HANDED_ON = "robot"  # the parameter through which a later stage gets the design
-STAND_IN = "ur5"
+STAND_IN = "ur5"  # for the design that a later stage does not have yet
+DESIGNERS = {"design_robot": "robot", "design_suite": "robot", "design_continuum": "design"}
 Values = Annotated[
     list[Any], BeforeValidator(lambda v: v if isinstance(v, list) else [v]), Field(min_length=1)
 ]
@@ -37,11 +41,20 @@ class Stage(Settings):
     def size(self) -> int:
         return math.prod(map(len, (self.grid or {}).values()))
 
+    @cached_property
+    def takes(self) -> str:
+        """The parameter through which it gets a design: `robot` if rigid, `design` if soft."""
+        return "design" if "design" in find_notebook(self.notebook).defaults else "robot"
+
+    @property
+    def gives(self) -> str:
+        return DESIGNERS.get(find_notebook(self.notebook).stage or "", self.takes)
+
     def cells(self, source: str | None = None) -> Iterator["Cell"]:
         grid = self.grid or {}
         for values in product(*grid.values()):
             point = dict(zip(grid, values, strict=True))
-            given = (self.params or {}) | point | ({HANDED_ON: source} if source else {})
+            given = (self.params or {}) | point | ({self.takes: source} if source else {})
             try:
                 yield Cell(self.notebook, given, plan(self.notebook, given))
             except ParameterError as error:
@@ -73,6 +86,14 @@ class Cell:
             for name in ([models] if isinstance(models, str) else models)
         )
 
+    @property
+    def designs(self) -> int:
+        """The most that it hands on."""
+        params = self.launch.params
+        if isinstance(params, ContinuumParams):
+            return params.designs
+        return params.design_count() if isinstance(params, DesignOptions) else 1
+
     def run_id(self, sweep: str) -> str:
         """The same for the same notebook, parameters and input files. Limits do not count."""
         values = {name: value for name, value in self.values.items() if name not in ADJUSTABLE}
@@ -81,9 +102,10 @@ class Cell:
             for cell in read_json(self.launch.notebook.path)["cells"]
             if cell["cell_type"] == "code"
         ]
-        shown = json.dumps(
-            [["".join(each) for each in code], values, list(_input_hashes(values))], sort_keys=True
-        )
+        inputs = list(_input_hashes(values))
+        if inputs and (named := self.launch.params.inputs_digest()):  # a task's file names a scene
+            inputs.append(named)
+        shown = json.dumps([["".join(each) for each in code], values, inputs], sort_keys=True)
         return (
             f"{sweep}-{self.launch.notebook.name}-{hashlib.sha256(shown.encode()).hexdigest()[:12]}"
         )
@@ -94,8 +116,9 @@ def _input_hashes(values: Mapping[str, Any]) -> Iterator[str]:
         for each in value if isinstance(value, list) else [value]:
             if isinstance(each, str) and each and "\0" not in each:
                 path = robot_file(each) if name == "robot" else locate(each)
-                if os.path.isfile(path):  # noqa: PTH113 (any text may stand here, however long)
-                    yield hashlib.sha256(path.read_bytes()).hexdigest()
+                finals = sorted(path.glob("**/final.xml")) if name == "design" else []
+                for file in filter(os.path.isfile, [path, *finals]):  # any text may stand here
+                    yield hashlib.sha256(file.read_bytes()).hexdigest()
 
 
 def read_sweep(path: Path) -> list[Stage]:
@@ -114,14 +137,19 @@ def read_sweep(path: Path) -> list[Stage]:
             raise ParameterError(
                 f"{path.name}: {clash[0]!r} belongs in params or in grid alone; a cap, in params."
             )
-        if number and HANDED_ON in fixed | varied:
+        if number and stage.takes in fixed | varied:
             raise ParameterError(
-                f"{path.name}: a later stage gets its {HANDED_ON!r} from the one before."
+                f"{path.name}: a later stage gets its {stage.takes!r} from the one before."
             )
-        # A later stage has no design yet, so any robot stands in while the rest is checked.
+        if number and stage.takes != (before := stages[number - 1]).gives:
+            raise ParameterError(
+                f"{path.name}: {before.notebook} hands on a `{before.gives}`, "
+                f"and {stage.notebook} takes none."
+            )
         for cell in stage.cells(STAND_IN if number else None):
             try:
-                cell.launch.params.preflight()
+                if not number or stage.takes == "robot":  # nothing can stand in for a soft design
+                    cell.launch.params.preflight()
             except LabError as error:
                 raise ParameterError(f"{path.name}: {error}") from None
     return stages

@@ -12,7 +12,7 @@ from lab.files import write_file, write_json
 from lab.runs.tables import save_csv
 from lab.studies.charts import Chart, charts
 from lab.ui.paper.draw import STYLE, WIDTHS, draw
-from lab.workspace import workspace
+from lab.workspace import artifacts, workspace
 
 # With no date in them, the same runs give the same files.
 _FORMATS: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": None}
@@ -29,7 +29,7 @@ def paper_figures(
 ) -> list[Path]:
     """Draw all that the runs in a folder (artifacts/) support. Gives each figure's folder."""
     if not (found := charts(runs)):
-        raise LabError(f"There is no finished run to draw in {runs or workspace() / 'artifacts'}.")
+        raise LabError(f"There is no finished run to draw in {runs or artifacts()}.")
     return [save_chart(chart, workspace() / out / chart.name) for chart in found]
 
 
