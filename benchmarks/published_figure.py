@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lab.studies.charts import WILSON, Chart, rates
+from lab.studies.charts.chart import WILSON, Chart, rates
 from lab.ui.paper.save import save_chart
 
 PANELS = {

@@ -34,6 +34,7 @@ _HOMES = {
     "load_runs": "lab.runs.tables",
     "save_csv": "lab.runs.tables",
     "paper_figures": "lab.ui.paper.save",
+    "explore": "lab.ui.paper.explore",
     "picture": "lab.sim.picture",
     "score_ik": "lab.studies.ik.score",
     "show": "lab.ui.displays",

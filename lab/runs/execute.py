@@ -21,6 +21,7 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from traitlets import Dict, Unicode
 from traitlets.config import Config
 
+from lab.files import writing
 from lab.runs.notebooks import Notebook
 from lab.runs.run import Busy, Run, Status
 from lab.workspace import BATCH, workspace
@@ -79,7 +80,10 @@ def execute(
 ) -> None:
     """Execute the notebook into the run's folder. The run's status then says how it went."""
     try:
-        with FileLock(run.folder / ".notebook.lock", timeout=0):
+        with (
+            writing(run.folder / "notebook.ipynb"),
+            FileLock(run.folder / ".notebook.lock", timeout=0),
+        ):
             with run.working():
                 run.set_status("running")
             status, message = _through_papermill(run, notebook, cell_limit_s, env or {})

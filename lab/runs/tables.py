@@ -100,15 +100,11 @@ def _flat(values: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 def _warn_of_mixtures(frame: pd.DataFrame) -> None:
     for column in (name for name in _COMPARED if name in frame):
-        keys = [
-            "notebook",
-            *(
-                ["model"]
-                if column == "served_models"
-                else ["params.task"] * ("params.task" in frame)
-            ),
-        ]
         stated = frame[frame[column].notna() & frame[column].astype(bool)]
+        if column == "hashes.task":  # a run that takes a design does not name its task
+            stated = stated[stated.reindex(columns=["params.task"])["params.task"].notna()]
+        subject = "model" if column == "served_models" else "params.task"
+        keys = [name for name in ("notebook", subject) if name in frame]
         counts = stated.groupby(keys, dropna=False, sort=False)[column].nunique()
         for key in counts[counts > 1].index:
             warnings.warn(

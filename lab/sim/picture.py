@@ -18,6 +18,7 @@ _SUN = np.array([0.45, -0.25, 0.86])
 _SKY = np.array([0.97, 0.975, 0.985])
 _OVERSAMPLING = 1.5
 _OPAQUE, _CLEAR = np.eye(6, dtype=np.uint8)[:2]  # the groups that `picture` sorts geoms into
+CAPTION_PX = 24  # under each tile of a sheet
 
 
 def picture(
@@ -44,7 +45,7 @@ def picture(
 
 def sheet(tiles: Sequence[Image.Image], captions: Sequence[str], columns: int) -> Image.Image:
     """Pictures of one size in a grid, each over its caption."""
-    width, height = tiles[0].width + 4, tiles[0].height + 24
+    width, height = tiles[0].width + 4, tiles[0].height + CAPTION_PX
     page = Image.new("RGB", (columns * width, math.ceil(len(tiles) / columns) * height), "white")
     pen, font = ImageDraw.Draw(page), ImageFont.load_default(13)
     for index, (tile, caption) in enumerate(zip(tiles, captions, strict=True)):

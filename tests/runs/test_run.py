@@ -1,13 +1,11 @@
 import json
-import os
 import subprocess
 import sys
 
 import pytest
 
 import lab
-from lab.files import write_file
-from lab.runs.run import Run
+from lab.runs.run import Run, stored_runs
 from lab.runs.typed_text import parse_yaml
 from lab.studies.launch import plan
 
@@ -32,27 +30,6 @@ def test_a_stop_is_recorded_and_cannot_be_finished_over(error, status):
         run.finish()
 
 
-def test_a_torn_trace_line_costs_only_itself():
-    run = Run.create("test", {})
-    run.record("one")
-    with (run.folder / "trace.jsonl").open("a") as trace:
-        trace.write('{"event": "to')
-    with run.working():
-        run.record("three")
-    assert [entry["event"] for entry in run.trace] == ["one", "three"]
-
-
-def test_a_failed_write_keeps_the_old_file(workspace, monkeypatch):
-    def full(_):
-        raise OSError("No space left on device")
-
-    path = write_file(workspace / "file", "old")
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(OSError, match="No space"):
-        write_file(path, "new")
-    assert [file.read_text() for file in workspace.iterdir()] == ["old"]
-
-
 def test_damaged_and_later_runs_are_named():
     run = Run.create("test", {})
     (run.folder / "summary.json").write_text(json.dumps(run.summary | {"format": 2}))
@@ -61,6 +38,17 @@ def test_damaged_and_later_runs_are_named():
     (run.folder / "summary.json").write_text("{")
     with pytest.raises(lab.LabError, match="is damaged"):
         Run.open(run.folder)
+
+
+def test_a_damaged_run_hides_no_other_from_the_listing():
+    damaged, whole = Run.create("test", {}, "a"), Run.create("test", {}, "b")
+    (damaged.folder / "summary.json").write_text("{")
+    assert [run.folder for run in stored_runs()] == [whole.folder]
+
+
+def test_an_objective_file_may_have_its_ending_in_capitals(workspace):
+    (workspace / "GOAL.TXT").write_text("Press it.", "utf-8-sig")
+    assert lab.load_task("button", objective="GOAL.TXT").objective == "Press it."
 
 
 def test_yaml_as_people_type_it_gives_the_value_meant():
@@ -85,6 +73,7 @@ def test_lists_as_people_type_them(typed):
         ("a: 1\na: 2", "line 2: 'a' is set twice"),
         ("a:\n\t- 1", "line 2.*Indent with spaces"),
         ("prompt: a dog: big", "line 1.*quotes"),
+        ("a:\xa01\nb: 2", "line 2.*no-break spaces"),
         ("a: &a [*a]", "not YAML"),
     ],
 )

@@ -1,8 +1,10 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pandas as pd
@@ -10,12 +12,17 @@ import psutil
 import pytest
 import yaml
 from jupyter_core.utils import ensure_event_loop
+from typer.testing import CliRunner
 
 import lab
+from lab.cli import app
 from lab.runs.run import Run
+from lab.studies.continuum.task import BUNDLED
 from lab.studies.sweep import Sweep
+from lab.studies.sweep_plan import Stage
+from lab.workspace import locate
 from tests.mock_provider import chat
-from tests.support import REPO, cart, free_port, lab_command
+from tests.support import REPO, cart, free_port
 
 LOGGED = """import os, time
 print(n, file=open('begun', 'a'), flush=True)
@@ -23,12 +30,16 @@ print(n, file=open('begun', 'a'), flush=True)
 print(n, file=open('ended', 'a'), flush=True)"""
 
 
+def write_notebook(name, parameters, code, stage=None):
+    first = nbformat.v4.new_code_cell(parameters, metadata={"tags": ["parameters"]})
+    cells, metadata = [first, nbformat.v4.new_code_cell(code)], {"lab": {"stage": stage}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), f"{name}.ipynb")
+    return f"{name}.ipynb"
+
+
 def write_sweep(workspace, code=None, **content):
     if code is not None:
-        cells = [nbformat.v4.new_code_cell("n = 0\ndata = ''", metadata={"tags": ["parameters"]})]
-        cells.append(nbformat.v4.new_code_cell(LOGGED.format(code)))
-        nbformat.write(nbformat.v4.new_notebook(cells=cells), "own.ipynb")
-        content["notebook"] = "own.ipynb"
+        content["notebook"] = write_notebook("own", "n = 0\ndata = ''", LOGGED.format(code))
     (workspace / "grid.yaml").write_text(yaml.safe_dump(content))
     return workspace / "grid.yaml"
 
@@ -56,7 +67,7 @@ def test_a_bad_cell_costs_only_itself_and_only_what_is_left_runs_again(workspace
 
     def statuses():
         sweep = Sweep.read(file)
-        sweep.run(workers=4, limit_s=5)
+        sweep.run(workers=4, limit_s=2)
         return sweep.tally()["statuses"]
 
     ensure_event_loop()  # as any earlier use of papermill leaves; the cells must not share it
@@ -68,8 +79,13 @@ def test_a_bad_cell_costs_only_itself_and_only_what_is_left_runs_again(workspace
     assert "0 of them done" in Sweep.read(file).forecast()[0][0]
 
 
-def test_a_real_cluster_that_loses_a_worker_does_each_cell_once(workspace):
-    code = "while n < 2 and not os.path.exists('go'): time.sleep(0.05)"
+def test_a_real_cluster_that_loses_a_worker_does_each_cell_once_and_alike(workspace):
+    code = """while not os.path.exists('go'): time.sleep(0.05)
+if n:
+    import lab
+    [result] = lab.move('cart.json', 'uneven', 'mujoco', rollouts=48, seconds=1, seed=n)
+    print(result.distance, file=open('went', 'w'), flush=True)"""
+    (workspace / "cart.json").write_text(json.dumps(cart()))
     file, address = (
         write_sweep(workspace, code, grid={"n": [0, 1, 0, 1]}),
         f"tcp://127.0.0.1:{free_port()}",
@@ -94,6 +110,9 @@ def test_a_real_cluster_that_loses_a_worker_does_each_cell_once(workspace):
         (workspace / "go").touch()
         assert json.loads(processes[-1].communicate(timeout=120)[0])["statuses"] == {"done": 2}
         assert (logged(workspace, "ended"), len(logged(workspace, "begun"))) == ([0, 1], 3)
+        # A cell has one thread, and here there is every core.
+        alone = lab.move("cart.json", "uneven", "mujoco", rollouts=48, seconds=1, seed=1)
+        assert float((workspace / "went").read_text()) == alone[0].distance > 0
     finally:
         for process in processes:
             process.kill()
@@ -136,8 +155,10 @@ def test_one_cap_holds_across_cells_and_only_passing_designs_go_on(provider, wor
     file = write_sweep(
         workspace, stages=[first, {"notebook": "export_robot", "params": {"to": "mjcf"}}]
     )
-    assert "2 × up to 1 calls" in lab_command("sweep", file, "--dry-run").stdout
-    assert lab_command("sweep", file).returncode == 1 and not provider.requests
+    command = CliRunner().invoke
+    assert "2 × up to 1 calls" in command(app, ["sweep", str(file), "--dry-run"]).stdout
+    assert "Not started" in str(command(app, ["sweep", str(file)]).exception)
+    assert not provider.requests
 
     provider.configure(max_output_tokens=9000)  # so that one call's worst case fills the cap
     sweep = Sweep.read(file)
@@ -152,6 +173,48 @@ def test_one_cap_holds_across_cells_and_only_passing_designs_go_on(provider, wor
         2,
     )
     assert sorted(lab.load_runs(table="rounds").outcome) == ["not_passed", "passed"]
+
+
+DESIGNER = """from lab.files import Path, write_json
+for n, outcome in enumerate(['passed', 'not_passed', 'passed']):
+    write_json(Path(run_dir, f'designs/design_{n}/result.json'), {'outcome': outcome})"""
+
+
+def test_each_soft_design_that_passed_goes_on_once_though_the_sweep_runs_twice_at_once(workspace):
+    designer = write_notebook("soft", "designs = 3\nrun_dir = None", DESIGNER, "design_continuum")
+    trainer = write_notebook("train", "design = ''", "n = design[-1]\n" + LOGGED.format(""))
+    file = write_sweep(workspace, stages=[{"notebook": designer}, {"notebook": trainer}])
+    sweeps = [Sweep.read(file), Sweep.read(file)]
+    assert sweeps[0].forecast()[0][1] == "train.ipynb: 3 cells at most"
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(Sweep.run, sweeps))
+    assert [sweep.tally()["statuses"] for sweep in sweeps] == [{"done": 3}] * 2
+    assert logged(workspace, "begun") == [0, 2]
+    assert all(locate(each).is_dir() for each in lab.load_runs()["params.design"].dropna())
+    with pytest.raises(lab.LabError, match="hands on a `design`, and stress_test takes none"):
+        Sweep.read(
+            write_sweep(workspace, stages=[{"notebook": n} for n in (designer, "stress_test")])
+        )
+
+
+def test_editing_the_scene_of_a_task_makes_a_new_cell(workspace):
+    for file in BUNDLED.glob("button.*"):
+        shutil.copy(file, workspace)
+    stage = Stage(notebook="design_continuum", params={"task": "button.yaml"})
+    before, scene = next(stage.cells()).run_id("grid"), workspace / "button.xml"
+    scene.write_text(scene.read_text().replace('damping="1.5"', 'damping="2"'))
+    assert next(stage.cells()).run_id("grid") != before
+
+
+def test_yaml_as_people_type_it_gives_the_value_meant_or_names_the_line(workspace):
+    text = "notebook: design_robot\nparams:\n  feedback: no\n  max_cost_usd: 1e-3\ngrid:\n  seed: "
+    (file := workspace / "grid.yaml").write_text(text + "007")
+    [cell] = Sweep.read(file).stages[0].cells()
+    assert [cell.values[name] for name in ("feedback", "max_cost_usd", "seed")] == [False, 0.001, 7]
+    for typed in ("1, 2, 3", "[0, O]", "-1"):
+        file.write_text(text + typed)
+        with pytest.raises(lab.LabError, match=r"seed \(grid.yaml, line 6\)"):
+            Sweep.read(file)
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ from typing import Any
 
 import matplotlib
 
-from lab.errors import LabError
 from lab.files import write_file, write_json
 from lab.runs.tables import save_csv
-from lab.studies.charts import Chart, charts
+from lab.studies.charts import charts
+from lab.studies.charts.chart import Chart
 from lab.ui.paper.draw import STYLE, WIDTHS, draw
-from lab.workspace import artifacts, workspace
+from lab.workspace import workspace
 
 # With no date in them, the same runs give the same files.
 _FORMATS: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": None}
@@ -28,9 +28,7 @@ def paper_figures(
     runs: str | os.PathLike[str] | None = None, out: str | os.PathLike[str] = "figures/paper"
 ) -> list[Path]:
     """Draw all that the runs in a folder (artifacts/) support. Gives each figure's folder."""
-    if not (found := charts(runs)):
-        raise LabError(f"There is no finished run to draw in {runs or artifacts()}.")
-    return [save_chart(chart, workspace() / out / chart.name) for chart in found]
+    return [save_chart(chart, workspace() / out / chart.name) for chart in charts(runs)]
 
 
 def save_chart(chart: Chart, folder: Path) -> Path:
@@ -42,7 +40,9 @@ def save_chart(chart: Chart, folder: Path) -> Path:
                 figure.savefig(content, format=suffix, metadata=metadata)
                 write_file(folder / f"{columns}col.{suffix}", content.getvalue())
                 figure.set_layout_engine("none")  # laid out once, for every format
-    data = chart.data.drop(columns="value") if chart.kind == "pictures" else chart.data
+    data = chart.data
+    if chart.kind in ("pictures", "films"):  # their paths are private
+        data = data.drop(columns=["value", "crop"], errors="ignore")
     save_csv(data.reset_index(drop=True), folder / "data.csv")
     about = {"caption": chart.caption, "runs": chart.runs, "left_out": chart.left_out}
     write_json(folder / "about.json", about)
