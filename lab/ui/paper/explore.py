@@ -50,10 +50,11 @@ def _figure(chart: Chart) -> go.Figure:
     look = {
         "facet_col": "panel",
         "facet_col_wrap": _ACROSS,
-        "facet_row_spacing": 0.25 / rows,
+        "facet_row_spacing": 0.35 / rows,
         "hover_data": [name for name in data if name != "panel"],
         "labels": {"value": chart.axis, "cost_usd": ACROSS["costs"], "label": ""},
         "title": chart.name,
+        "render_mode": "svg",  # a browser allows only a few WebGL canvases
         "template": "plotly_white",
     }
     if chart.kind == "curves":
@@ -61,7 +62,7 @@ def _figure(chart: Chart) -> go.Figure:
         lines = {"color": "label", "line_dash": "label", "line_group": "run_id"}
         figure = px.line(data, "rollouts", "value", color_discrete_map=colours, **lines, **look)
         if chart.pass_mark is not None:
-            figure.add_hline(chart.pass_mark, line_dash="dot", line_width=1)
+            figure.add_hline(chart.pass_mark, line_width=0.5)
     elif chart.kind == "costs":
         figure = px.scatter(data.assign(value=100 * data.value), "cost_usd", "value", **look)
     else:
@@ -70,8 +71,8 @@ def _figure(chart: Chart) -> go.Figure:
             look |= {"error_x": data.high - data.value, "error_x_minus": data.value - data.low}
         figure = px.scatter(data, "value", "label", **look)
         figure.update_yaxes(type="category", autorange="reversed")
-    tall = 220 if chart.kind in ACROSS else 60 + 24 * data.label.nunique()
-    figure.update_layout(height=160 + rows * tall)
+    tall = 220 if chart.kind in ACROSS else 90 + 24 * data.label.nunique()
+    figure.update_layout(height=160 + rows * tall).update_xaxes(showticklabels=True)
     return figure.for_each_annotation(lambda title: title.update(text=title.text.partition("=")[2]))
 
 
