@@ -96,7 +96,9 @@ def read_dh(data: bytes) -> Robot:
     """An arm from TOML that holds the arguments of `robot_from_dh`."""
     try:
         table = tomllib.loads(data.decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+    except UnicodeDecodeError:
+        raise RobotError("the file", "it is not UTF-8 text", "Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
         raise RobotError("the file", f"it is not TOML ({error})", "Mend it there.") from None
     for key in table:
         if key not in _SETTINGS:

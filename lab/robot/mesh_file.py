@@ -1,6 +1,8 @@
 """Mesh files in and out, through trimesh, which is imported late because it is slow to import."""
 
+import codecs
 import hashlib
+import io
 import os
 import re
 from dataclasses import dataclass
@@ -98,7 +100,9 @@ def _read_mesh(path: Path, *_version: int) -> MeshFile:
             return file.read_bytes()
 
     kind = path.suffix[1:].lower()
-    scene = trimesh.load_scene(path, kind, resolver=Resolver(str(path)), process=False)
+    # trimesh would drop an OBJ file's first line behind a byte-order mark.
+    source = io.BytesIO(path.read_bytes().removeprefix(codecs.BOM_UTF8)) if kind == "obj" else path
+    scene = trimesh.load_scene(source, kind, resolver=Resolver(str(path)), process=False)
     by_color: dict[Color | None, list[Surface]] = {}
     textured = False
     for node in scene.graph.nodes_geometry:

@@ -9,6 +9,7 @@ import trimesh
 
 import lab
 from lab.errors import ParameterError, RobotError
+from lab.robot.mesh_file import read_mesh
 from lab.robot.shapes import painted
 from lab.studies.rigid.judge import Judge
 from tests.robot.export.oracles import load_mjcf
@@ -218,3 +219,17 @@ def test_a_spec_with_a_mirrored_mesh_part():
     del spec["parts"][-1]["scale"]
     with pytest.raises(RobotError, match=r"300 m across.*0\.001"):
         lab.compile_spec(spec, folder=".")
+
+
+def test_an_obj_file_keeps_its_first_vertex_behind_a_byte_order_mark(workspace):
+    (file := workspace / "part.obj").write_text(
+        "v 9 0 0\nv 0 1 0\nv 0 0 1\nv 1 1 1\nf 1 2 3\n", "utf-8-sig"
+    )
+    assert read_mesh(file).whole.vertices[0].tolist() == [9, 0, 0]
+
+
+@pytest.mark.parametrize("name", ["arm.toml", "arm.json"])
+def test_a_file_in_a_windows_code_page_says_how_to_save_it(workspace, name):
+    (workspace / name).write_text('{"name": "café"}', "cp1252")
+    with pytest.raises(lab.LabError, match="Save it as UTF-8"):
+        lab.load_robot(name)

@@ -163,6 +163,8 @@ def parse_spec(source: str | bytes | dict[str, Any]) -> RobotSpec:
         cause = f"it is not valid JSON ({error.msg})"
         remedy = "Write plain JSON, with no comments, arithmetic or trailing commas."
         raise RobotError(f"line {error.lineno}", cause, remedy) from None
+    except UnicodeDecodeError:
+        raise RobotError("the spec", "it is not UTF-8 text", "Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise RobotError("the spec", f"it is not JSON ({error})", "Write plain JSON.") from None
     try:
