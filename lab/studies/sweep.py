@@ -125,28 +125,31 @@ class Sweep:
 @contextmanager
 def _cluster(workers: int, scheduler: str | None) -> Iterator[Any]:
     """Each cell has a kernel of its own, so on one machine threads are enough."""
+    import dask
     from distributed import Client, LocalCluster
 
     if scheduler:
         with Client(scheduler, set_as_default=False) as client:
             yield client
         return
-    local = LocalCluster(
-        n_workers=1,
-        processes=False,
-        threads_per_worker=workers + WAITING_CELLS,
-        resources={"cores": workers},
-        memory_limit=0,
-        # Whoever can reach a scheduler can run code on it, other users of this machine included.
-        security=True,
-        protocol="tls://",
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        silence_logs=logging.CRITICAL,
-    )
-    with local, Client(local, set_as_default=False) as client:
-        yield client
+    # Its profiler samples every thread 100 times a second, and keeps what it finds.
+    with dask.config.set({"distributed.worker.profile.enabled": False}):
+        local = LocalCluster(
+            n_workers=1,
+            processes=False,
+            threads_per_worker=workers + WAITING_CELLS,
+            resources={"cores": workers},
+            memory_limit=0,
+            # Whoever can reach a scheduler can run code on it, other users of this machine included.
+            security=True,
+            protocol="tls://",
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            silence_logs=logging.CRITICAL,
+        )
+        with local, Client(local, set_as_default=False) as client:
+            yield client
 
 
 def _run_cell(
