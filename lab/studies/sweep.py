@@ -140,7 +140,7 @@ def _cluster(workers: int, scheduler: str | None) -> Iterator[Any]:
             threads_per_worker=workers + WAITING_CELLS,
             resources={"cores": workers},
             memory_limit=0,
-            # Whoever can reach a scheduler can run code on it, other users of this machine included.
+            # Whoever can reach a scheduler can run code on it, even another user of this machine.
             security=True,
             protocol="tls://",
             host="127.0.0.1",

@@ -40,7 +40,7 @@ def draw(chart: Chart, columns: int) -> Figure:
         return _films(chart.data, width)
     panels = list(chart.data.groupby("panel", sort=False))
     labels = [*chart.data.label.unique()] if chart.kind in ("rates", "values") else []
-    ticks = [textwrap.fill(label, 16 + 8 * columns) for label in labels]
+    ticks = [textwrap.fill(label, 22 + 8 * columns) for label in labels]
     margin = 0.3 + _LETTER * max((len(line) for t in ticks for line in t.split("\n")), default=3)
     down = math.ceil(len(panels) / max(1, int((width - margin) / 1.3)))
     across = math.ceil(len(panels) / down)

@@ -13,6 +13,7 @@ from lab.runs.typed_text import describe
 from lab.studies.continuum.builtin import arms, crawlers, hands
 from lab.studies.continuum.builtin.parts import Json, Maker, Scale, tidy
 from lab.studies.continuum.episode import TARGET
+from lab.studies.continuum.survey import survey
 from lab.studies.continuum.task import Task
 from lab.studies.human import HUMAN
 from lab.validation.findings import Finding
@@ -49,14 +50,7 @@ WORDS = {
 def families(task: Task) -> list[Family]:
     match task.success.kind:
         case "travel":
-            return [
-                crawlers.turtle,
-                crawlers.sprawler,
-                crawlers.mudskipper,
-                crawlers.caterpillar,
-                crawlers.quadruped,
-                crawlers.inchworm,
-            ]
+            return [crawlers.turtle, crawlers.sprawler, crawlers.mudskipper, crawlers.caterpillar, crawlers.quadruped, crawlers.inchworm]
         case "hold" if task.layout.model.body(TARGET).dofnum[0] < 6:  # it is kept in a plane
             return [hands.two_paddles, hands.jointed_pincer, hands.funnel]
         case "hold":

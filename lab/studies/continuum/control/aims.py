@@ -135,9 +135,7 @@ def _insert(task: Task, test: Insert) -> Aim:
         away = _tip_distance(episode, _on_target(task, episode, "goal"))
         return _near(away - 0.8 * test.tolerance, 0.03)
 
-    return Aim(
-        gain, _kept(gain, test.hold), lambda each: _excess(each.force, 0.7 * test.wall_force)
-    )
+    return Aim(gain, _kept(gain, test.hold), lambda each: _excess(each.force, 0.7 * test.wall_force))
 
 
 def _hold(task: Task, test: Hold) -> Aim:

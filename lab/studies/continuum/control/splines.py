@@ -228,11 +228,7 @@ def _grip(body: _Body, towards: Array) -> _Plan:
 def _catch(body: _Body, towards: Array) -> _Plan:
     goal, tips = body.bench.task.layout.waypoints[0].point, body.tips(0 * towards).mean(axis=0)
     guesses = [
-        {
-            "open": 0.4 * (-towards).clip(0),
-            "closed": closing * towards.clip(0),
-            "cue": np.array(cue),
-        }
+        {"open": 0.4 * (-towards).clip(0), "closed": closing * towards.clip(0), "cue": np.array(cue)}
         | {"waiting": np.zeros(3), "back": goal - (tips + body.mount.centre) / 2}
         for closing, cue in itertools.product((0.7, 0.4, 0.55, 1.0), (0.1, 0.06, 0.13, 0.16))
     ]

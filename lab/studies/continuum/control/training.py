@@ -1,13 +1,13 @@
 """The search for a controller: on a quick model first, and on the full one if that misleads."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from lab.files import append_line, mend_log, read_lines
+from lab.files import append_line, read_lines
 from lab.robot.pose import Array
 from lab.sim.search import POPULATION, Advance, search
 from lab.studies.continuum.bench import Bench
@@ -77,7 +77,6 @@ class Budget:
         self._checkpoint, self._advance, self._known = checkpoint, advance, {}
         self._random = np.random.default_rng([seed, TRAINING_TRIALS])
         if checkpoint and checkpoint.exists():
-            mend_log(checkpoint)
             self._known = {line["key"]: line["scores"] for line in read_lines(checkpoint)}
 
     @property
@@ -123,9 +122,7 @@ class _Rung:
         self.budget.note(scores := self.score(list(points))[:, 0])
         return list(scores)
 
-    def hopefuls(
-        self, points: Array, rollouts: int, spread: float
-    ) -> Iterator[tuple[Array, Array]]:
+    def hopefuls(self, points: Array, rollouts: int, spread: float) -> Iterator[tuple[Array, Array]]:
         """Points that did well and their scores on further trials; at the end, the latest."""
         budget, floor = self.budget, self.budget.left - rollouts
         scores = np.array(self.evaluate(points))
@@ -146,9 +143,7 @@ class _Rung:
 def train(subject: Subject, budget: Budget, start: Array | None = None) -> Array:
     """The point of the subject's family that was found. It stops once one rehearses well."""
     task, family = subject.world.task, subject.family
-    points = np.array(
-        [*([] if start is None else [start]), *map(family.space.point, family.starts)]
-    )
+    points = np.array([*([] if start is None else [start]), *map(family.space.point, family.starts)])
     reserve = int(FULL_SHARE * budget.total)
     rungs = (
         (_Rung(subject, subject.quick, quick_step(task), budget), budget.left - reserve, 1.0),

@@ -52,9 +52,7 @@ class Conform(SuccessTest):
         for tip in site_names(model, PREFIX + TIP):
             bodies, length = last_section(model, tip, self.section)
             pairs = [list(itertools.product(geoms_of(model, [body]), surface)) for body in bodies]
-            yield (
-                np.array([_contact(model, at, pairs) for at in episode.poses()]) / [length, 1, 1]
-            ).T
+            yield (np.array([_contact(model, at, pairs) for at in episode.poses()]) / [length, 1, 1]).T
 
     def waypoints(self, model: mujoco.MjModel, data: mujoco.MjData) -> list[Waypoint]:
         low, high = Outline.of(model, geoms_of(model, [model.body(TARGET).id])).bounds(data)
