@@ -37,7 +37,9 @@ def roll_out(entries: Sequence[Entry], threads: int = 0) -> list[Outing]:
 
 def _batch(entries: Sequence[Entry], models: list[mujoco.MjModel], threads: int) -> list[Outing]:
     first = entries[0][0]
-    batch = Batch(models[0], len(entries), min(threads or cores(), len(entries)), persistent=True)
+    batch = Batch(
+        models[0], len(entries), min(threads or cores(), len(entries)), persistent=True
+    )
     batch.set_models(models)
     batch.reset()
     qpos, ctrl, force = batch.qpos, batch.ctrl, batch.actuator_force
