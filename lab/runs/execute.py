@@ -21,16 +21,14 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from traitlets import Dict, Unicode
 from traitlets.config import Config
 
+from lab.files import writing
 from lab.runs.notebooks import Notebook
 from lab.runs.run import Busy, Run, Status
 from lab.workspace import BATCH, workspace
 
-# ipykernel 7 may flush its output after the thread that would send it has stopped. It then hangs
-# until it is killed, 3 s later.
-_EXIT_PROMPTLY = (
-    "get_ipython().observe(lambda _: setattr("
-    "__import__('ipykernel.iostream').iostream.OutStream, 'flush_timeout', 0.05), 'exit_now')"
-)
+# On exit, ipykernel 7 may close its output while its control thread is still sending, and then
+# hangs until it is killed, 3 s later. Waiting for that thread first avoids the race.
+_EXIT_PROMPTLY = "__import__('atexit').register(get_ipython().kernel.control_thread.join, 1)"
 
 
 class OwnKernel(AsyncKernelManager):
@@ -82,7 +80,10 @@ def execute(
 ) -> None:
     """Execute the notebook into the run's folder. The run's status then says how it went."""
     try:
-        with FileLock(run.folder / ".notebook.lock", timeout=0):
+        with (
+            writing(run.folder / "notebook.ipynb"),
+            FileLock(run.folder / ".notebook.lock", timeout=0),
+        ):
             with run.working():
                 run.set_status("running")
             status, message = _through_papermill(run, notebook, cell_limit_s, env or {})
@@ -138,6 +139,9 @@ def _through_papermill(
         return "failed", f"The kernel stopped: {error}"
     except KeyboardInterrupt:
         return "interrupted", None
+    except (OSError, ValueError) as error:  # a full disk, or a notebook that papermill refuses
+        draft.unlink(missing_ok=True)  # it may be cut short, and the last one is whole
+        return "failed", f"{notebook.path.name} could not be run into {run.folder}: {error}"
     finally:
         _kernels.pop(str(run.folder), None)
         if draft.exists():

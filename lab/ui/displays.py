@@ -49,6 +49,8 @@ def show(
     """A plain picture, which every viewer of the notebook sees, and in a live one the 3D view."""
     from IPython.display import display
 
+    if hasattr(subject, "attempts"):  # by its type, this module would load all of training
+        return _show_training(subject)
     if isinstance(subject, Race):
         subject = subject.motion
     if isinstance(subject, tuple) and not isinstance(subject, Trials):
@@ -95,6 +97,16 @@ def _show_continuum(designs: "ContinuumDesigns") -> None:
     for each in designs.in_scene:
         display(Image((each.folder.folder / "picture.png").read_bytes()))  # type: ignore[no-untyped-call]
         _show_live(motion(each.world))
+
+
+def _show_training(training: Any) -> None:
+    from IPython.display import Image, display
+
+    from lab.studies.continuum.report import motion
+
+    for attempt in training.attempts[-1:]:
+        display(Image((training.folder.folder / "film.png").read_bytes()))  # type: ignore[no-untyped-call]
+        _show_live(motion(attempt.world, attempt.episode))
 
 
 def _png(subject: Robot | Trial | Trials | Motion | Mobilities) -> str:

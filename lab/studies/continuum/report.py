@@ -1,6 +1,5 @@
 """Pictures of continuum designs, and how alike designs are."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +7,6 @@ import mujoco
 import numpy as np
 from PIL.Image import Image, Quantize
 
-from lab.runs.run import DesignFolder
 from lab.sim.motion import Motion
 from lab.sim.picture import picture, sheet
 from lab.studies.continuum.episode import FRAME_S, ROBOT, TARGET, Episode
@@ -52,12 +50,6 @@ def film(
     tiles = [picture(replace(whole, qpos=whole.qpos[[each]]), size, -105, 16) for each in chosen]
     strip = sheet(tiles, [f"{times[each]:.1f} s" for each in chosen], stills)
     return strip.quantize(128, Quantize.MAXCOVERAGE)  # which keeps notebooks small
-
-
-def keep_picture(folder: DesignFolder, name: str, world: World) -> None:
-    png = io.BytesIO()
-    portrait(world).save(png, "PNG")
-    folder.write(name, png.getvalue())
 
 
 def count_distinct(designs: Sequence[Facts]) -> int:

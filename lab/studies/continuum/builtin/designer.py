@@ -57,7 +57,7 @@ def families(task: Task) -> list[Family]:
                 return [*legs[:2], crawlers.climber, legs[2]]
             return [legs[0], legs[2], crawlers.caterpillar, legs[1], crawlers.ripple]
         case "hold" if task.layout.model.body(TARGET).dofnum[0] < 6:  # it is kept in a plane
-            return [hands.jointed_pincer, hands.two_paddles, hands.funnel]
+            return [hands.two_paddles, hands.jointed_pincer, hands.funnel]
         case "hold":
             return [hands.three_fingers, hands.two_paddles, hands.four_finger_cage]
         case "pull":

@@ -107,6 +107,4 @@ class Attempt:
         np.savez_compressed(packed, force=world.disturbance(world.model, times))
         folder.write("disturbance.npz", packed.getvalue())
         folder.write("replay.py", Path(standalone.__file__).read_bytes())
-        strip = io.BytesIO()
-        film(world, self.episode).save(strip, "PNG")
-        folder.write("film.png", strip.getvalue())
+        folder.keep_picture("film.png", film(world, self.episode))

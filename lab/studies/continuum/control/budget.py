@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 
 import lab
-from lab.files import append_line, mend_log, read_lines
+from lab.files import append_line, read_lines
 from lab.robot.pose import Array
 from lab.sim.search import Advance
 from lab.studies.continuum.control.aims import Aim
@@ -25,7 +25,6 @@ class Checkpoint:
     def __init__(self, file: Path | None = None) -> None:
         self._file, self._known = file, dict[str, Any]()
         if file:
-            mend_log(file)
             self._known = {line["key"]: line["value"] for line in read_lines(file)}
 
     def recall(self, entries: Sequence[Entry], how: object, work: Callable[[], Any]) -> Any:

@@ -20,7 +20,7 @@ from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.control.aims import BROKEN
 from lab.studies.continuum.control.budget import TRAINING_TRIALS
 from lab.studies.continuum.control.source import find_source
-from lab.studies.continuum.control.training import Subject, quick_step
+from lab.studies.continuum.control.training import Subject, steps
 from lab.studies.continuum.episode import (
     FRAME_S,
     PREFIX,
@@ -33,7 +33,7 @@ from lab.studies.continuum.episode import (
 from lab.studies.continuum.feasibility import assess
 from lab.studies.continuum.geometry import site_names
 from lab.studies.continuum.report import motion
-from lab.studies.continuum.world import TIMESTEP, World
+from lab.studies.continuum.world import World
 
 Vector = NDArray[np.float32]
 LIMIT = 100.0  # of any observation; most stay within 1
@@ -80,14 +80,15 @@ class ContinuumEnv(gymnasium.Env[Vector, Vector]):
     def __init__(self, subject: Subject, quick: bool = False, render_mode: str | None = None):
         self.subject, self.render_mode = subject, render_mode
         self.world = subject.quick if quick else subject.world
-        self.timestep = quick_step(self.world.task) if quick else TIMESTEP
+        paces = steps(self.world.task)
+        self.timestep = paces.quick if quick else paces.rehearsal
         self.senses, (self.model, self.data) = Senses(self.world), self.world.start()
         seen = self.senses.observe(self.data).shape
         self.observation_space = gymnasium.spaces.Box(-LIMIT, LIMIT, seen, np.float32)
         self.action_space = gymnasium.spaces.Box(-1, 1, (self.model.nu,), np.float32)
-        steps = round(self.world.task.duration / FRAME_S) * round(FRAME_S / self.timestep)
-        self._qpos = np.empty((steps, self.model.nq))
-        self._sensed = np.empty((steps, self.model.nsensordata))
+        rows = round(self.world.task.duration / FRAME_S) * round(FRAME_S / self.timestep)
+        self._qpos = np.empty((rows, self.model.nq))
+        self._sensed = np.empty((rows, self.model.nsensordata))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

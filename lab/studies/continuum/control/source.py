@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lab.errors import ParameterError, suggest
-from lab.files import read_json, write_file, write_json
+from lab.files import read_json, read_text, write_file, write_json
 from lab.llm.settings import BUILTIN
 from lab.runs.run import Run
 from lab.studies.approval import NotApproved, approved_file
 from lab.studies.continuum.builtin.designer import builtin_spec
 from lab.studies.continuum.params import Route
-from lab.studies.continuum.task import Task, load_task, read_text, task_names
+from lab.studies.continuum.task import Task, load_task, task_names
 from lab.workspace import locate
 
 UNKNOWN = "unknown"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,8 +52,22 @@ def quick_resolution(task: Task) -> Resolution:
     return Resolution(3, twist=True) if task.base == "free" else Resolution(5, twist=False)
 
 
-def quick_step(task: Task) -> float:
-    return 0.004 if task.base == "free" or task.launch else 0.01
+class Steps(NamedTuple):
+    """In seconds."""
+
+    quick: float  # of the search on the quick model
+    full: float  # of the search on the full one
+    rehearsal: float
+
+    @property
+    def verification(self) -> float:
+        return min(self) / 4
+
+
+def steps(task: Task) -> Steps:
+    if task.launch:  # a long step hides how a thrown object bounces
+        return Steps(0.001, 0.001, TIMESTEP / 4)
+    return Steps(0.004, 0.004, TIMESTEP) if task.base == "free" else Steps(0.01, 0.005, TIMESTEP)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +116,8 @@ def train(subject: Subject, budget: Budget, start: Values | None = None) -> Valu
     )
     reserve = int(FULL_SHARE * budget.total)
     rungs = (
-        (_Rung(subject, subject.quick, quick_step(task), budget), budget.left - reserve, 1.0),
-        (_Rung(subject, subject.world, max(quick_step(task) / 2, 0.004), budget), reserve, 0.6),
+        (_Rung(subject, subject.quick, steps(task).quick, budget), budget.left - reserve, 1.0),
+        (_Rung(subject, subject.world, steps(task).full, budget), reserve, 0.6),
     )
     for rung, rollouts, narrowing in rungs:
         misled = 0
@@ -117,11 +132,12 @@ def train(subject: Subject, budget: Budget, start: Values | None = None) -> Valu
 
 
 def _rehearses(subject: Subject, policy: Policy, budget: Budget) -> bool:
-    """On the full model at the lab's own step, with every step's forces seen."""
-    exact, failures = subject.world.task.base != "free", 0
+    """On the full model at a fine step. A mounted robot's forces are seen at every one."""
+    task, failures = subject.world.task, 0
+    step, exact = steps(task).rehearsal, task.base != "free"
     for allowed, count in zip((0, 1, 1), REHEARSAL, strict=True):
         entries = [(subject.world, policy, number) for number in budget.trials(count)]
-        failures += int((budget.score(subject.aim, entries, TIMESTEP, exact) < PASS).sum())
+        failures += int((budget.score(subject.aim, entries, step, exact) < PASS).sum())
         if failures > allowed:
             return False
     return True

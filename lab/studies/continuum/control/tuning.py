@@ -14,7 +14,7 @@ from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.control.aims import BROKEN, PASS
 from lab.studies.continuum.control.budget import Budget
 from lab.studies.continuum.control.family import Values
-from lab.studies.continuum.control.training import Subject, quick_resolution, quick_step
+from lab.studies.continuum.control.training import Subject, quick_resolution, steps
 from lab.studies.continuum.feasibility import fitted
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.world import World
@@ -43,7 +43,7 @@ def tune(subject: Subject, spec: str, hint: Scale, budget: Budget) -> tuple[Scal
             if world
         ]
         scores = np.full(len(points), BROKEN)
-        scores[fit] = budget.score(subject.aim, entries, quick_step(task))
+        scores[fit] = budget.score(subject.aim, entries, steps(task).quick)
         budget.note(scores)
         return list(scores)
 

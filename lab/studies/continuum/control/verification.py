@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from lab.studies.continuum.control.budget import TRAINING_TRIALS, Checkpoint
 from lab.studies.continuum.control.policy import Policy
 from lab.studies.continuum.control.rollout import roll_out
+from lab.studies.continuum.control.training import steps
 from lab.studies.continuum.episode import Episode
-from lab.studies.continuum.world import TIMESTEP, Controller, World
+from lab.studies.continuum.world import Controller, World
 from lab.workspace import cores
 
-STEP = TIMESTEP / 4  # no training is done at a step finer than TIMESTEP
 TRIALS, NEEDED = 20, 16
 HOPELESS = 6  # if so many fail before any passes, the verdict is settled
 Outcome = tuple[bool, str]
@@ -28,7 +28,7 @@ class Trial:
 @dataclass(frozen=True)
 class Verification:
     trials: tuple[Trial, ...]
-    timestep: float = STEP
+    timestep: float
 
     @property
     def passed(self) -> int:
@@ -53,29 +53,31 @@ def verify(
     world: World,
     policy: Policy,
     attempt: int = 0,
-    timestep: float = STEP,
+    timestep: float | None = None,
     checkpoint: Checkpoint | None = None,
 ) -> Verification:
     """Every design meets the same trials. Each attempt has its own, since failures are fed back."""
+    step = timestep or steps(world.task).verification
 
     def play(numbers: Sequence[int]) -> list[Outcome]:
         entries = [(world, policy, number) for number in numbers]
 
         def work() -> list[Outcome]:
-            return [_outcome(world, each) for each in roll_out(entries, timestep, exact=True)]
+            return [_outcome(world, each) for each in roll_out(entries, step, exact=True)]
 
-        return list((checkpoint or Checkpoint()).recall(entries, ("verdicts", timestep), work))
+        return list((checkpoint or Checkpoint()).recall(entries, ("verdicts", step), work))
 
-    return _held_out(play, attempt, timestep)
+    return _held_out(play, attempt, step)
 
 
 def verify_controller(world: World, controller: Controller) -> Verification:
     """The same verdict on any function from the state to commands."""
+    step = steps(world.task).verification
 
     def play(numbers: Sequence[int]) -> list[Outcome]:
-        return [_outcome(world, world.simulate(controller, each, STEP)) for each in numbers]
+        return [_outcome(world, world.simulate(controller, each, step)) for each in numbers]
 
-    return _held_out(play, 0, STEP)
+    return _held_out(play, 0, step)
 
 
 def _held_out(
