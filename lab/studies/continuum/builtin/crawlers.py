@@ -28,7 +28,7 @@ def sprawler(maker: Maker) -> Json:
 
 
 def climber(maker: Maker) -> Json:
-    """Two pairs of legs, and a fifth behind that pushes the hull over what they have cleared."""
+    """Two pairs of legs, and a tail that lifts the hull's end over what they have cleared."""
     spec = _hull(maker, "climber", 0.6, (0.36, -0.22))
     leg = spec["limbs"][0]["sections"][0]
     tail = {"name": "tail", "at": [-0.45 * spec["base"]["size"][0], 0, 0], "direction": -_FORWARD}
@@ -38,7 +38,7 @@ def climber(maker: Maker) -> Json:
 
 
 def caterpillar(maker: Maker) -> Json:
-    """A flat, grippy body of three sections that arch one after another, so a hump runs along it."""
+    """A flat, grippy body of three sections that arch in turn, so that a hump runs along it."""
     return _ribbon(maker, "caterpillar", 3, width=0.05, friction=1.0)
 
 

@@ -51,11 +51,12 @@ WORDS = {
 def families(task: Task) -> list[Family]:
     match task.success.kind:
         case "travel":
-            legs: list[Family] = [crawlers.turtle, crawlers.sprawler, crawlers.mudskipper]
+            course = survey(task.layout)
             # A step meets a sheet's wave as a tooth meets a gear, and drives it back.
-            if survey(task.layout).rise:
-                return [*legs[:2], crawlers.climber, legs[2]]
-            return [legs[0], legs[2], crawlers.caterpillar, legs[1], crawlers.ripple]
+            if course.rise:
+                return [crawlers.turtle, crawlers.sprawler, crawlers.climber]
+            third = crawlers.sprawler if course.gap else crawlers.caterpillar
+            return [crawlers.turtle, crawlers.mudskipper, third, crawlers.ripple]
         case "hold" if task.layout.model.body(TARGET).dofnum[0] < 6:  # it is kept in a plane
             return [hands.two_paddles, hands.jointed_pincer, hands.funnel]
         case "hold":

@@ -10,8 +10,8 @@ import numpy as np
 
 from lab.robot.inertia import GRAVITY
 from lab.robot.pose import Array
-from lab.studies.continuum.episode import TARGET, TOUCH_N, Episode
-from lab.studies.continuum.geometry import Box
+from lab.studies.continuum.episode import ROBOT, TARGET, TOUCH_N, Episode
+from lab.studies.continuum.geometry import Box, site_names
 from lab.studies.continuum.success.grasping import LEAST_SQUEEZE, Hold, squeeze
 from lab.studies.continuum.success.locomotion import Travel
 from lab.studies.continuum.success.manipulation import Brush, Push, travel
@@ -188,12 +188,20 @@ def _brush(task: Task, test: Brush) -> Aim:
 
 
 def _travel(task: Task, test: Travel, finish: float) -> Aim:
-    course = Box.at(task.layout.model, task.layout.data, "course")
+    model, data = task.layout.model, task.layout.data
+    course, *passages = (
+        Box.at(model, data, name) for name in ("course", *site_names(model, "passage"))
+    )
 
     def astray(episode: Episode) -> Array:
-        points = np.concatenate([episode.tips, episode.centre[:, None]], axis=1)
-        out = np.abs(course.local(points)) + np.array([0, 0.03, 0.008]) - course.half
-        return np.asarray(out.max(axis=(1, 2)) > 0)
+        root = episode.model.jnt_qposadr[episode.model.body(ROBOT).jntadr[0]]
+        middle = np.stack([episode.centre, episode.qpos[:, root : root + 3]], axis=1)
+        points = np.concatenate([episode.tips, middle], axis=1)
+        lost = (np.abs(course.local(points)) + np.array([0, 0.03, 0.008]) > course.half).any(axis=2)
+        for passage in passages:
+            out = np.abs(passage.local(points)) - passage.half
+            lost |= (out[..., 0] < 0.008) & (out[..., 1:].max(axis=2) > 0.003)
+        return np.asarray(lost.any(axis=1))
 
     def gain(episode: Episode) -> Array:
         ahead, row_s = episode.centre[:, 0], episode.time[-1] - episode.time[-2]

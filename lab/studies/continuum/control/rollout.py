@@ -15,7 +15,9 @@ from lab.studies.continuum.world import World
 from lab.workspace import cores
 
 Entry = tuple[World, Policy, int | None]  # with the number of a trial
-STILL, STILL_S = 1e-4, 0.1  # m/s or rad/s in every joint, for this much over the test's hold
+# A crawler that is slack for good is at rest once, for a little over the test's hold, no part of
+# it has been fast enough to go this far in the time that is left.
+DRIFT, STILL_S = 0.002, 0.1
 STALL_FRAMES, STALL_M = 150, 0.02
 _FORCES = mujoco.mjtState.mjSTATE_XFRC_APPLIED.value
 
@@ -29,7 +31,7 @@ def roll_out(entries: Sequence[Entry], timestep: float, exact: bool = False) -> 
     worlds, policies, _ = zip(*entries, strict=True)
     batch, task, count = _batch(entries, timestep), worlds[0].task, len(entries)
     model, steps, frames = batch.model, round(FRAME_S / timestep), round(task.duration / FRAME_S)
-    qpos, qvel, ctrl, sensed = batch.qpos, batch.qvel, batch.ctrl, batch.sensordata
+    qpos, places, ctrl, sensed = batch.qpos, batch.geom_xpos, batch.ctrl, batch.sensordata
     batch.forward()
     each, target = steps if exact else 1, model.body(TARGET).id
     times = FRAME_S / each * np.arange(frames * each)
@@ -39,7 +41,7 @@ def roll_out(entries: Sequence[Entry], timestep: float, exact: bool = False) -> 
     sensors = np.empty((count, frames * each, model.nsensordata))
     forces, pulling = np.empty((count, frames, model.ntendon)), batch.actuator_force
     pilot, going = Pilot(model, policies), np.ones(count, bool)
-    rows, still = np.zeros(count, int), np.zeros(count)
+    rows, still, before = np.zeros(count, int), np.zeros(count), places.copy()
     rested = getattr(task.success, "hold", 0) + STILL_S
     for frame in range(frames):
         ids, now = np.flatnonzero(going), slice(frame * each, (frame + 1) * each)
@@ -57,7 +59,8 @@ def roll_out(entries: Sequence[Entry], timestep: float, exact: bool = False) -> 
         rows += each * going
         going &= ~batch.warning[..., 1].any(axis=1)  # after a blow-up MuJoCo silently starts again
         if task.base == "free" and exact:
-            still = (still + FRAME_S) * (pilot.finished & (np.abs(qvel).max(axis=1) < STILL))
+            drift = np.abs(places - before).max(axis=(1, 2)) * (frames - frame)
+            still, before = (still + FRAME_S) * (pilot.finished & (drift < DRIFT)), places.copy()
             going &= still < rested
         elif task.base == "free":
             going &= ~pilot.finished & ~_stalled(sensors[:, : frame + 1, pilot.centre.start])
