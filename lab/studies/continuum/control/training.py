@@ -20,7 +20,7 @@ from lab.studies.continuum.task import Task
 from lab.studies.continuum.world import TIMESTEP, World, integrate
 
 AUDITION = 4
-REHEARSAL = (2, 4, 6)  # trials at a time. One may fail, but none of the first
+REHEARSAL = (2, 6, 12)  # trials at a time. One may fail, but none of the first
 MISLED = 3  # failed rehearsals, after which the quick model is left
 FULL_SHARE = 0.25  # of the budget, at most, for searching on the full model
 
