@@ -34,9 +34,13 @@ def own_notebook(parameters, code):
 
 def test_the_demo_ends_with_a_scored_robot_its_picture_and_the_notebook(workspace):
     done = lab_command("demo")
-    [folder] = workspace.glob("artifacts/*")
+    [folder] = workspace.glob("artifacts/*-tour-*")
     assert done.returncode == 0 and str(folder / "designs/design_01/picture.png") in done.stdout
-    assert all(Run(folder).summary["metrics"]["stood"].values())
+    metrics = Run(folder).summary["metrics"]
+    assert all(metrics["stood"].values()) and metrics["distance_m"]["flat"] > 0.5
+    assert (metrics["ik"]["joints"], metrics["ik"]["reached"]) == (4, 1)
+    assert list(folder.glob("exports/ros2/*/package.xml"))
+    assert Run.open(metrics["soft_robot"]).summary["metrics"]["verified"]
     executed = (folder / "notebook.ipynb").read_text("utf-8")
     assert executed.count('"image/png"') >= 2 and "<table>" in executed and len(executed) < 1e6
 

@@ -48,7 +48,7 @@ def arm_test(
     robot = load_robot(robot)
     if not robot.dof:
         raise RobotError(f"robot {robot.name!r}", "no joint of it moves", "Test an arm.")
-    name, offset = (tip, np.zeros(3)) if tip else _tool(robot)
+    name, offset = (tip, np.zeros(3)) if tip else find_tool(robot)
     loaded = _with_load(robot, name, offset, 0.0)
     chain = loaded.chain(tip=loaded.links[-1].name)
     origin, solver = chain.steps[0].origin[:3, 3], derive_ik(chain, "position", compiled=False)
@@ -86,15 +86,22 @@ def _held(trial: Trial) -> bool:
     return trial.stood and bool((np.abs(last - first) / units).max() < SAG)
 
 
-def _tool(robot: Robot) -> tuple[str, Array]:
-    """The link that ends the longest arm, and the tool's place in it."""
+def find_tool(robot: Robot, most_joints: bool = False) -> tuple[str, Array]:
+    """The link that ends the longest or most jointed limb, and the tool's place in it."""
     body, poses = bodies(robot), robot.forward()
 
     def length(joints: list[Joint]) -> float:
         return sum(math.hypot(*joint.origin.xyz) for joint in joints)
 
     moved = [name for name in robot.link if body[name] != robot.root]
-    path = max(map(robot.ancestry, moved), key=lambda joints: (length(joints), len(joints)))
+    path = max(
+        map(robot.ancestry, moved),
+        key=lambda joints: (
+            most_joints * sum(j.moves for j in joints),
+            length(joints),
+            len(joints),
+        ),
+    )
     forks = Counter(body[joint.parent] for joint in robot.joints if joint.moves)
     for index, joint in enumerate(path):
         short = length(path[index + 1 :]) <= FINGERS * length(path)

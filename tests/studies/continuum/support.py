@@ -10,6 +10,7 @@ import numpy as np
 import lab.studies.continuum
 from lab.studies.continuum.builtin.designer import builtin_spec
 from lab.studies.continuum.compiler import Resolution, compile_continuum
+from lab.studies.continuum.control.training import Subject, quick_resolution
 from lab.studies.continuum.episode import Episode
 from lab.studies.continuum.task import load_task
 from lab.studies.continuum.world import integrate
@@ -55,3 +56,10 @@ def keyframes(times, commands):
 
 def fenced(value):
     return f"Here it is.\n```json\n{json.dumps(value)}\n```"
+
+
+@cache
+def coarse_subject(name, index=0):
+    """A builtin design whose quick model stands for its full one too."""
+    xml = compile_continuum(builtin_spec(task(name), index), quick_resolution(task(name)))
+    return Subject.of(integrate(task(name), xml), xml)
