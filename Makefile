@@ -27,12 +27,14 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/.installed
 
-# A real OpenAI-compatible server and a tiny model, for the tests that need one.
+# A real OpenAI-compatible server and a tiny model, for the tests that need one. PPO's test
+# borrows its PyTorch.
 model-server: .venv-server/.installed
 
 .venv-server/.installed:
 	$(PYTHON) -m venv .venv-server
-	.venv-server/bin/pip install --quiet torch==2.13.0 'transformers[serving]>=5,<6' pillow requests
+	.venv-server/bin/pip install --quiet torch==2.13.0 'transformers[serving]>=5,<6' pillow requests \
+		'stable-baselines3>=2.6,<3'
 	.venv-server/bin/python -c "from transformers import pipeline; pipeline('text-generation', 'HuggingFaceTB/SmolLM2-135M-Instruct')"
 	@touch $@
 

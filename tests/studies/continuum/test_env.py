@@ -1,3 +1,8 @@
+import json
+import os
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -8,7 +13,8 @@ from lab.studies.continuum.control.env import ContinuumEnv
 from lab.studies.continuum.control.policy import Pilot
 from lab.studies.continuum.control.rollout import roll_out
 from lab.studies.continuum.task import task_names
-from tests.studies.continuum.support import coarse_subject
+from tests.studies.continuum.support import arm, coarse_subject, section
+from tests.support import REPO, need
 
 
 @pytest.mark.filterwarnings("error")
@@ -49,3 +55,18 @@ def test_it_is_the_same_trial_as_the_searchs_and_success_earns_more():
     assert idle < earned / 2 and not info["is_success"] and "never touched" in info["reason"]
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step(env.action_space.sample())
+
+
+def test_ppo_learns_and_is_held_to_the_same_verification(workspace):
+    """It borrows the model server's PyTorch, which is too large to install twice."""
+    packages = [*REPO.glob(".venv-server/lib/*/site-packages/stable_baselines3")]
+    need(packages, "no stable-baselines3: `make model-server` installs it")
+    (workspace / "arm.json").write_text(json.dumps(arm(section(0.26, force=25, radius=0.007))))
+    script = (
+        f"import sys; sys.path.append({str(packages[0].parent)!r}); import lab\n"
+        "learner = lab.train_ppo('arm.json', 256, task='button', n_steps=32)\n"
+        "print(learner.model.num_timesteps, learner.verify().failures[0])"
+    )
+    alone = os.environ | {"OMP_NUM_THREADS": "1"}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=alone)
+    assert done.stdout.startswith("256 in 6 of 6 trials, the target moved"), done.stderr

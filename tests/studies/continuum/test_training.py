@@ -11,19 +11,21 @@ from lab.errors import LabError
 from lab.files import read_json
 from lab.runs.review import AwaitingReview
 from lab.studies.approval import NotApproved
+from lab.studies.continuum.builtin.designer import builtin_spec, scale_for
 from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.control import budget, verification
+from lab.studies.continuum.control.attempt import Attempt
 from lab.studies.continuum.control.budget import TRAINING_TRIALS, Budget
 from lab.studies.continuum.control.policy import Pilot, Policy
 from lab.studies.continuum.control.rollout import roll_out
 from lab.studies.continuum.control.source import find_source
 from lab.studies.continuum.control.stage import train_design
-from lab.studies.continuum.control.training import steps, train
+from lab.studies.continuum.control.training import Subject, steps, train
 from lab.studies.continuum.control.verification import Trial, Verification, verify
 from lab.studies.continuum.design import design
-from lab.studies.continuum.world import World
+from lab.studies.continuum.world import World, integrate
 from lab.ui.displays import bundle
-from tests.studies.continuum.support import arm, coarse_subject, fenced, section
+from tests.studies.continuum.support import arm, coarse_subject, fenced, section, task
 from tests.support import lab_command
 
 LOW = {"ahead": 0.07, "aside": 0.0, "drop": 0.08, "radius": 0.014}  # which one section can press
@@ -91,8 +93,8 @@ def test_an_interrupted_search_goes_on_and_ends_as_on_one_core(workspace, monkey
         patch.setattr(verification, "roll_out", None)
         assert train_design(run).attempt.verification == resumed.verification
     monkeypatch.setenv("LAB_THREADS", "1")
-    assert train(resumed.subject, Budget(240)) == resumed.values
-    assert train(resumed.subject, Budget(240, seed=1)) != resumed.values
+    assert train(resumed.subject, Budget(240)).values == resumed.values
+    assert train(resumed.subject, Budget(240, seed=1)).values != resumed.values
 
 
 def test_a_failure_goes_back_to_the_model_and_its_new_design_is_told_apart(workspace, provider):
@@ -183,7 +185,7 @@ def test_sixteen_of_twenty_verify_and_failures_are_grouped():
 )
 def test_the_search_solves_a_coarse_robot_by_the_tasks_own_test(name):
     subject = coarse_subject(name, index={"surface": 2, "grasp_delicate": 1}.get(name, 0))
-    policy = subject.family.policy(train(subject, Budget(400)))
+    policy = subject.family.policy(train(subject, Budget(400)).values)
     trials = [(subject.world, policy, TRAINING_TRIALS + number) for number in range(2)]
     results = [subject.world.judge(each) for each in roll_out(trials, 0.001, exact=True)]
     assert all(each.passed for each in results), results
@@ -191,7 +193,7 @@ def test_the_search_solves_a_coarse_robot_by_the_tasks_own_test(name):
 
 def test_a_crawler_at_rest_is_judged_as_if_it_had_been_simulated_to_the_end():
     subject = coarse_subject("flat_ground", index=1)
-    world, policy = subject.world, subject.family.policy(train(subject, Budget(240)))
+    world, policy = subject.world, subject.family.policy(train(subject, Budget(240)).values)
     (short,) = roll_out([(world, policy, 7)], 0.002, exact=True)
     whole = world.simulate(alone(world.model, policy), trial=7)
     assert short.at_rest and short.time[-1] < whole.time[-1] - 2
@@ -200,9 +202,9 @@ def test_a_crawler_at_rest_is_judged_as_if_it_had_been_simulated_to_the_end():
     assert world.judge(short).passed and world.judge(whole).passed
 
 
-def catcher(cue, index):
-    subject = coarse_subject("dynamic_catch_2d", index)
-    values = subject.family.space.values(subject.family.space.point({"cue": cue}))
+def catcher():
+    subject = coarse_subject("dynamic_catch_2d")
+    values = subject.family.space.values(subject.family.space.point({"cue": 0.13}))
     values |= {name: 1.0 for name in values if name.startswith("closed")}
     return subject.world, subject.family.policy(values)
 
@@ -213,7 +215,7 @@ def passes(world, policy, trials, step):
 
 
 def test_a_lucky_controller_passes_the_scene_as_drawn_and_is_not_verified():
-    world, policy = catcher(0.13, index=0)
+    world, policy = catcher()
     blind = replace(policy, gains=0 * policy.gains)
     assert passes(world, blind, [None], 0.001) == 1
     assert passes(world, policy, range(4), 0.001) == 4
@@ -221,15 +223,32 @@ def test_a_lucky_controller_passes_the_scene_as_drawn_and_is_not_verified():
 
 
 def test_a_simulator_warning_fails_its_own_trial_alone():
-    world, policy = catcher(0.13, index=0)
+    world, policy = catcher()
     broken = replace(policy, values=np.nan * policy.values)
     bad, good = map(world.judge, roll_out([(world, broken, 1), (world, policy, 1)], 0.001, True))
     assert "mjWARN_BADCTRL" in bad.reason and not bad.passed and good.passed
 
 
-def test_a_catch_that_lives_on_a_long_step_is_not_verified():
-    """A long step swallows the puck's bounce, so closing late seems to work."""
-    world, policy = catcher(0.02, index=1)
-    assert passes(world, policy, range(6), 0.002) >= 5
-    checked = verify(world, policy)
-    assert checked.timestep == steps(world.task).rehearsal / 4 and not checked.verified
+def test_a_grip_that_lives_on_a_long_step_fails_at_the_verifying_one():
+    """The search once found this: fingers that snap shut, which a long step cushions."""
+    spec = builtin_spec(task("grasp"), 2, scale_for(task("grasp"), 2, 1, []))
+    xml = compile_continuum(spec)
+    subject = Subject.of(integrate(task("grasp"), xml), xml, json.dumps(spec))
+    values = {"pace": 0.8419, "tracking": 1, "open 0": 0.0461, "closed 0": 0.9956, "tight 0": 1}
+    policy = subject.family.policy(values | {"there z": -0.10237, "back z": -0.0161})
+    paces = steps(task("grasp"))
+    assert passes(subject.world, policy, range(4), paces.rehearsal) == 4
+    assert passes(subject.world, policy, range(4), paces.verification) <= 2
+
+
+def test_such_a_controller_is_searched_for_again_at_finer_steps_on_new_trials(monkeypatch):
+    asked = []
+
+    def scripted(world, policy, trial_set, step, checkpoint):
+        asked.append((trial_set, step))
+        return Verification(tuple(Trial(n, len(asked) > 1, "") for n in range(20)), step)
+
+    monkeypatch.setattr("lab.studies.continuum.control.attempt.verify", scripted)
+    attempt = Attempt.at(coarse_subject("drawer"), Budget(1600), 1)
+    assert asked == [(2, 0.0005), (3, 0.000125)]
+    assert attempt.metrics()["verifications"] == 2 and attempt.verification.verified

@@ -15,7 +15,7 @@ from lab.studies.continuum.control.budget import Budget, Curve
 from lab.studies.continuum.control.family import Values
 from lab.studies.continuum.control.policy import Policy
 from lab.studies.continuum.control.rollout import roll_out
-from lab.studies.continuum.control.training import Subject, train
+from lab.studies.continuum.control.training import FEWEST_ROLLOUTS, Subject, steps, train
 from lab.studies.continuum.control.verification import NEEDED, TRIALS, Verification, verify
 from lab.studies.continuum.episode import Episode
 from lab.studies.continuum.report import film
@@ -24,6 +24,7 @@ from lab.studies.continuum.world import World
 from lab.validation.findings import Finding
 
 FORMAT = 1  # of controller.json
+RETRY_SHARE = 0.25  # of the budget
 WAYS = 3  # of failing, that a diagnosis tells
 FLAT_OUT, STRAINED = 0.97, 0.3  # of a tendon's full force, for this share of the trial
 
@@ -35,15 +36,26 @@ class Attempt:
     rollouts: int
     curve: Curve
     verification: Verification
+    earlier: tuple[Verification, ...] = ()  # of a controller that was then dropped
 
     @classmethod
     def at(
         cls, subject: Subject, budget: Budget, number: int = 0, start: Values | None = None
     ) -> "Attempt":
-        values = train(subject, budget, start)
-        policy = subject.family.policy(values)
-        verification = verify(subject.world, policy, number, checkpoint=budget.checkpoint)
-        return cls(subject, values, budget.used, budget.curve, verification)
+        """A controller that rehearses well and then fails has lived on the step's error. While
+        the budget allows, the search is then made once more, with every step four times finer.
+        """
+        paces, rollouts, checks = steps(subject.world.task), budget.left, list[Verification]()
+        for trial_set in (2 * number, 2 * number + 1):
+            found = train(subject, budget, start, paces, rollouts)
+            policy = subject.family.policy(found.values)
+            checks.append(
+                verify(subject.world, policy, trial_set, paces.verification, budget.checkpoint)
+            )
+            paces, rollouts = paces.finer(), min(budget.left, int(RETRY_SHARE * budget.total))
+            if checks[-1].verified or not found.rehearsed or rollouts < FEWEST_ROLLOUTS:
+                break
+        return cls(subject, found.values, budget.used, budget.curve, checks[-1], tuple(checks[:-1]))
 
     @property
     def world(self) -> World:
@@ -86,6 +98,7 @@ class Attempt:
             "trials_passed": checked.passed,
             "trials": len(checked.trials),
             "failures": checked.failures,
+            "verifications": 1 + len(self.earlier),
         }
 
     def files(self) -> dict[str, str]:
@@ -95,7 +108,9 @@ class Attempt:
         controller = {"format": FORMAT, "commands": self.world.command_names, "trial": trial}
         controller |= {"parameters": dict(self.values), "policy": self.policy.as_json()}
         parts = {"controller": controller, "curve": asdict(self.curve)}
-        parts["verification"] = asdict(self.verification)
+        parts["verification"] = asdict(self.verification) | {
+            "earlier": list(map(asdict, self.earlier))
+        }
         return {f"{name}.json": json.dumps(part) + "\n" for name, part in parts.items()}
 
     def keep(self, folder: DesignFolder) -> None:

@@ -10,10 +10,11 @@ from lab.llm.settings import BUILTIN, ModelSettings
 from lab.runs.run import Run
 from lab.runs.typed_text import Typed
 from lab.studies.continuum.control.source import UNKNOWN, Source, find_source
+from lab.studies.continuum.control.training import FEWEST_ROLLOUTS
 from lab.studies.continuum.params import SAME, PathText
 from lab.studies.params import HOUR_S, StageParams
 
-ROLLOUTS, FEWEST_ROLLOUTS = 1600, 240
+ROLLOUTS = 1600
 _OPENING, _REPLY = 6000, {"spec": 1200, "xml": 8000}  # typical tokens
 
 

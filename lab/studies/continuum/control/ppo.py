@@ -1,7 +1,7 @@
 """Reinforcement learning, as AID-SR trains, held to the same verification as the search."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +38,8 @@ def train_ppo(
     steps: int = 1_000_000,
     seed: int = 0,
     quick: bool = True,
+    task: str = "",
+    dimensions: Mapping[str, float] = {},
     **settings: Any,
 ) -> Learner:
     """PPO for so many 20 ms steps. Other keywords go to stable-baselines3's PPO."""
@@ -46,10 +48,12 @@ def train_ppo(
         from stable_baselines3.common.env_util import make_vec_env
         from stable_baselines3.common.vec_env import VecNormalize
     except ImportError:
-        raise LabError("PPO needs stable-baselines3: pip install 'lab[ppo]'") from None
-    first = make_env(design).unwrapped
+        raise LabError(
+            "PPO needs stable-baselines3: install the lab with its extra `ppo`."
+        ) from None
+    first = make_env(design, task, dimensions).unwrapped
     assert isinstance(first, ContinuumEnv)
-    create: Callable[[], ContinuumEnv] = lambda: ContinuumEnv(first.subject, quick)  # noqa: E731
-    envs = VecNormalize(make_vec_env(create, ENVS, seed), norm_obs=False)
+    envs = make_vec_env(lambda: ContinuumEnv(first.subject, quick), ENVS, seed)
+    envs = VecNormalize(envs, norm_obs=False)
     model = PPO("MlpPolicy", envs, seed=seed, device="cpu", **SETTINGS | settings)
     return Learner(model.learn(steps), first.subject.world)

@@ -19,6 +19,7 @@ from lab.studies.continuum.control.splines import splines
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.world import TIMESTEP, World, integrate
 
+FEWEST_ROLLOUTS = 240
 AUDITION = 4
 REHEARSAL = (2, 6, 12)  # trials at a time. One may fail, but none of the first
 MISLED = 3  # failed rehearsals, after which the quick model is left
@@ -62,6 +63,9 @@ class Steps(NamedTuple):
     @property
     def verification(self) -> float:
         return min(self) / 4
+
+    def finer(self) -> "Steps":
+        return Steps(*(each / 4 for each in self))
 
 
 def steps(task: Task) -> Steps:
@@ -108,34 +112,45 @@ class _Rung:
             scores, best, centre = generation.scores, generation.best, generation.centre
 
 
-def train(subject: Subject, budget: Budget, start: Values | None = None) -> Values:
-    """The values for the subject's family that were found. It stops once one rehearses well."""
-    task, family = subject.world.task, subject.family
+class Found(NamedTuple):
+    values: Values
+    rehearsed: bool  # if not, it is only the best that the budget bought
+
+
+def train(
+    subject: Subject,
+    budget: Budget,
+    start: Values | None = None,
+    paces: Steps | None = None,
+    rollouts: int | None = None,
+) -> Found:
+    """Search the subject's family, until a controller rehearses well or the rollouts are spent."""
+    family, paces = subject.family, paces or steps(subject.world.task)
     points = np.array(
         [family.space.point(each) for each in [*filter(None, [start]), *family.starts]]
     )
-    reserve = int(FULL_SHARE * budget.total)
-    rungs = (
-        (_Rung(subject, subject.quick, steps(task).quick, budget), budget.left - reserve, 1.0),
-        (_Rung(subject, subject.world, steps(task).full, budget), reserve, 0.6),
-    )
-    for rung, rollouts, narrowing in rungs:
+    rollouts = rollouts or budget.left
+    reserve = int(FULL_SHARE * rollouts)
+    quick = _Rung(subject, subject.quick, paces.quick, budget)
+    full = _Rung(subject, subject.world, paces.full, budget)
+    for rung, allowed, narrowing in ((quick, rollouts - reserve, 1.0), (full, reserve, 0.6)):
         misled = 0
-        for point, scores in rung.hopefuls(points, rollouts, narrowing * family.spread):
+        for point, scores in rung.hopefuls(points, allowed, narrowing * family.spread):
             if scores.min() >= PASS:
-                if _rehearses(subject, subject.policy(point), budget):
-                    return family.space.values(point)
-                if (misled := misled + 1) >= MISLED and rung is rungs[0][0]:
+                if _rehearses(subject, subject.policy(point), budget, paces.rehearsal):
+                    return Found(family.space.values(point), True)
+                if (misled := misled + 1) >= MISLED and rung is quick:
                     break
         points = point[None]
-    return family.space.values(point)
+    return Found(family.space.values(point), False)
 
 
-def _rehearses(subject: Subject, policy: Policy, budget: Budget) -> bool:
-    """On the full model at a fine step. A mounted robot's forces are seen at every one."""
-    task, failures = subject.world.task, 0
-    step, exact = steps(task).rehearsal, task.base != "free"
+def _rehearses(subject: Subject, policy: Policy, budget: Budget, step: float) -> bool:
+    """On the full model. A mounted robot's forces are seen at every step."""
+    exact, failures = subject.world.task.base != "free", 0
     for allowed, count in zip((0, 1, 1), REHEARSAL, strict=True):
+        if count > budget.left:
+            return False
         entries = [(subject.world, policy, number) for number in budget.trials(count)]
         failures += int((budget.score(subject.aim, entries, step, exact) < PASS).sum())
         if failures > allowed:
