@@ -14,6 +14,8 @@ _HOMES = {
     "Run": "lab.runs.run",
     "Studio": "lab.ui.studio.app",
     "View": "lab.ui.view",
+    "compare": "lab.ui.view",
+    "view_ik": "lab.ui.view",
     "add_to_library": "lab.studies.rigid.library",
     "export_dataset": "lab.studies.rigid.dataset",
     "check": "lab.validation.check",

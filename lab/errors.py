@@ -27,6 +27,11 @@ class ParameterError(LabError):
     """A parameter that is unknown, of the wrong type or out of range."""
 
 
+def in_words(error: Exception) -> str:
+    """Its message, and for one that the lab did not mean to raise, its kind."""
+    return str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known name, or else lists them."""
     names = list(known)

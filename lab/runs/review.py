@@ -2,11 +2,11 @@
 
 import getpass
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from filelock import FileLock
 
@@ -25,6 +25,9 @@ class Request:
     hash: str  # of the design as it was shown
     summary: str
     files: Sequence[str]  # to look at, in the design's folder
+    findings: Sequence[Mapping[str, Any]] = ()  # the judge's warnings
+    before: str | None = None  # the file of the last round's design
+    changes: Sequence[str] = ()  # since then
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,13 @@ def digest(content: str) -> str:
 
 
 def decision_on(
-    folder: DesignFolder, content: str, summary: str, files: Sequence[str] = ()
+    folder: DesignFolder,
+    content: str,
+    summary: str,
+    files: Sequence[str] = (),
+    findings: Sequence[Mapping[str, Any]] = (),
+    before: str | None = None,
+    changes: Sequence[str] = (),
 ) -> Decision:
     """The decision on exactly this design. With none, ask for one and raise AwaitingReview."""
     shown = digest(content)
@@ -61,7 +70,7 @@ def decision_on(
         return decision
     if (returned := folder.folder / _returned(shown)).exists():
         summary = "Not done: “{words}”. {reason}\n\n".format(**read_json(returned)) + summary
-    request = Request(folder.name, shown, summary, files)
+    request = Request(folder.name, shown, summary, files, findings, before, changes)
     folder.write(_REQUEST, asdict(request))
     folder.record("review_requested", hash=request.hash)
     raise AwaitingReview(folder.run)
@@ -83,7 +92,14 @@ def decisions(folder: DesignFolder) -> list[Decision]:
 def pending(run: str | Path | Run) -> list[Request]:
     """The run's designs that wait for a decision."""
     run = Run.open(run)
-    return [each for each in _requests(run) if not _stored(run.design(each.design), each.hash)]
+    return [request for each in _requests(run) if (request := waiting(run.design(each.design)))]
+
+
+def waiting(folder: DesignFolder) -> Request | None:
+    """What one design waits for, if it does."""
+    path = folder.folder / _REQUEST
+    request = Request(**read_json(path)) if path.exists() else None
+    return request if request and not _stored(folder, request.hash) else None
 
 
 def waiting_runs() -> list[Run]:

@@ -15,7 +15,7 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 from filelock import FileLock, Timeout
 
 import lab
-from lab.errors import LabError, suggest
+from lab.errors import LabError, in_words, suggest
 from lab.files import append_line, mend_log, read_json, read_lines, write_file, write_json
 from lab.runs.overview import overview
 from lab.workspace import locate, workspace
@@ -163,8 +163,7 @@ class Run:
             self.set_status(pause.status, str(pause))
             raise
         except Exception as error:
-            plain = isinstance(error, LabError)
-            self.set_status("failed", str(error) if plain else f"{type(error).__name__}: {error}")
+            self.set_status("failed", in_words(error))
             raise
         finally:
             self._working.release()

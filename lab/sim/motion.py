@@ -31,23 +31,35 @@ class Motion:
         return f"<Motion of {len(self.qpos)} frames>"
 
 
-def puppet(motion: Motion) -> tuple[mujoco.MjModel, Array, Array]:
-    """A model of loose bodies, their poses in each frame, and the points for the camera.
+class Poser:
+    """Poses the bodies of a motion's puppet: the model's own, then each stretch of tendon.
 
-    Each stretch of tendon is a body, whose z axis is scaled by its length over its last length.
+    A stretch's z axis is scaled by its length over its length in the motion's last frame.
     """
-    model, data = motion.model, mujoco.MjData(motion.model)
-    stretches, frames = list(_stretches(model)), []
-    for qpos in motion.qpos:
+
+    def __init__(self, motion: Motion) -> None:
+        self.model, self.data = motion.model, mujoco.MjData(motion.model)
+        self.stretches = list(_stretches(self.model))
+        self.lengths = np.ones(self.model.nbody + len(self.stretches))
+        self.lengths = np.linalg.norm(self.poses(motion.qpos[-1])[:, :3, 2], axis=1)
+
+    def poses(self, qpos: Array) -> Array:
+        data, count = self.data, self.model.nbody
         data.qpos = qpos
-        mujoco.mj_kinematics(model, data)
-        poses = [
-            transform(turn.reshape(3, 3), at) for turn, at in zip(data.xmat, data.xpos, strict=True)
-        ]
-        frames.append(poses + [_between(*data.site_xpos[ends]) for _, ends in stretches])
-    poses_by_frame = np.array(frames)
-    lengths = np.linalg.norm(poses_by_frame[-1, :, :3, 2], axis=1)
-    poses_by_frame[:, :, :3, 2] /= lengths[:, None]
+        mujoco.mj_kinematics(self.model, data)
+        poses = np.tile(np.eye(4), (len(self.lengths), 1, 1))
+        poses[:count, :3, :3], poses[:count, :3, 3] = data.xmat.reshape(-1, 3, 3), data.xpos
+        for body, (_, ends) in enumerate(self.stretches, count):
+            poses[body] = _between(*data.site_xpos[ends])
+        poses[:, :3, 2] /= self.lengths[:, None]
+        return poses
+
+
+def puppet(motion: Motion) -> tuple[mujoco.MjModel, Array, Array]:
+    """A model of loose bodies, their poses in each frame, and the points for the camera."""
+    model, poser = motion.model, Poser(motion)
+    data, stretches, lengths = poser.data, poser.stretches, poser.lengths
+    poses_by_frame = np.array([poser.poses(qpos) for qpos in motion.qpos])
 
     spec = puppet_spec({str(number): () for number in range(len(lengths))})
     bodies, points = spec.bodies[1:], _points(motion, data)
@@ -62,6 +74,17 @@ def puppet(motion: Motion) -> tuple[mujoco.MjModel, Array, Array]:
     for geom in spec.geoms:
         geom.contype = geom.conaffinity = 0
     return compile_model(spec), poses_by_frame, points
+
+
+def collision_puppet(model: mujoco.MjModel) -> mujoco.MjModel:
+    """The geoms that can touch, but for the ground, on the same bodies as in `puppet`."""
+    spec, data = puppet_spec({str(body): () for body in range(model.nbody)}), mujoco.MjData(model)
+    bodies = spec.bodies[1:]
+    solid = (model.geom_contype | model.geom_conaffinity) > 0
+    ground = [int(kind) for kind in (_KINDS.mjGEOM_PLANE, _KINDS.mjGEOM_HFIELD, _KINDS.mjGEOM_SDF)]
+    for geom in np.flatnonzero(solid & ~np.isin(model.geom_type, ground)):
+        _copy_geom(spec, bodies, model, data, int(geom), 0)
+    return compile_model(spec)
 
 
 def _shown(model: mujoco.MjModel) -> list[int]:

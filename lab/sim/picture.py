@@ -31,8 +31,8 @@ def picture(
         tiles = [picture(trial, (300, 225), azimuth_deg, elevation_deg) for trial in subject]
         captions = [f"{t.terrain}, {t.engine}: {t.verdict}, {t.score:.0f}" for t in subject]
         return sheet(tiles, captions, columns=min(4, len(tiles)))
-    if azimuth_deg is None:  # a trial is seen from downhill, where the steps show
-        azimuth_deg = -112 if isinstance(subject, Trial) else AZIMUTH_DEG
+    if azimuth_deg is None:
+        azimuth_deg = best_azimuth_deg(subject)
     width, height = (round(_OVERSAMPLING * each) for each in size)
     scene = stage(subject)
     eye, rays = _camera(scene, width, height, towards_eye(azimuth_deg, elevation_deg))
@@ -40,6 +40,11 @@ def picture(
     colors = _shade(scene, eye, rays).reshape(height, width, 3)
     image = Image.fromarray((255 * colors.clip(0, 1)).astype(np.uint8))
     return image.resize(size, Image.Resampling.LANCZOS)
+
+
+def best_azimuth_deg(subject: Drawable) -> float:
+    """A trial is seen from downhill, where the steps show."""
+    return -112 if isinstance(subject, Trial) else AZIMUTH_DEG
 
 
 def sheet(tiles: Sequence[Image.Image], captions: Sequence[str], columns: int) -> Image.Image:

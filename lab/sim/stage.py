@@ -1,6 +1,6 @@
 """What there is to draw: a MuJoCo model, and how its bodies move."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -19,7 +19,6 @@ from lab.sim.scene import FRAME_S
 from lab.sim.terrain import Terrain
 from lab.sim.trial import Trial
 
-Drawable: TypeAlias = Robot | Trial | Motion | mujoco.MjModel
 _JOINT = (0.94, 0.54, 0.14, 1.0)
 
 
@@ -29,6 +28,14 @@ class Stage:
     frames: Array  # (frames, links, 4, 4)
     points: Array  # on the robot in the last frame, for the camera to take in
     frame_s: float = FRAME_S
+    followed: int | None = None  # the body with which the camera travels
+
+    def at(self, frame: int) -> "Stage":
+        """One frame as a still, with the camera where it would then be."""
+        places, points = self.frames[..., :3, 3], self.points
+        if self.followed is not None:
+            points = points + places[frame, self.followed] - places[-1, self.followed]
+        return replace(self, frames=self.frames[[frame]], points=points)
 
     @cached_property
     def data(self) -> mujoco.MjData:
@@ -44,8 +51,13 @@ class Stage:
         return float(np.linalg.norm(self.points - self.centre, axis=1).max()) or 0.1
 
 
+Drawable: TypeAlias = Robot | Trial | Motion | mujoco.MjModel | Stage
+
+
 def stage(subject: Drawable) -> Stage:
     """A robot standing on level ground, a trial from start to end, or any MuJoCo model."""
+    if isinstance(subject, Stage):
+        return subject
     if isinstance(subject, mujoco.MjModel):
         subject = Motion(subject, subject.qpos0[None])
     if isinstance(subject, Motion):
@@ -55,7 +67,7 @@ def stage(subject: Drawable) -> Stage:
     else:
         robot, terrain = subject, None
         poses = robot.forward(find_stance(robot).q[None])
-    shapes = _drawable(robot)
+    shapes = drawn_shapes(robot)
     frames = np.stack([poses[name] for name in shapes], axis=1)
     outlines = [
         link_points(Link(name, visuals=own), poses[name][-1]) for name, own in shapes.items() if own
@@ -64,10 +76,10 @@ def stage(subject: Drawable) -> Stage:
     floor = Pose((0, 0, float(points[:, 2].min())))
     spec = puppet_spec(shapes)
     add_terrain(spec, terrain or Terrain("flat", 6 * float(np.ptp(points, axis=0).max()), floor))
-    return Stage(compile_model(spec), frames, points)
+    return Stage(compile_model(spec), frames, points, followed=[*shapes].index(robot.root))
 
 
-def _drawable(robot: Robot) -> dict[str, tuple[Shape, ...]]:
+def drawn_shapes(robot: Robot) -> dict[str, tuple[Shape, ...]]:
     """Visual shapes; collision shapes where those are missing; a skeleton where both are."""
     size = np.ptp([pose[:3, 3] for pose in robot.forward().values()], axis=0).max() or 1.0
     bare = not any(link.visuals or link.collisions for link in robot.links)

@@ -1,7 +1,11 @@
 """A person as the last judge of a design, in any study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
 
+from lab.errors import RobotError
+from lab.llm.templates import render
 from lab.runs.review import Decision, decision_on, digest
 from lab.runs.run import DesignFolder
 from lab.validation.findings import Finding
@@ -9,21 +13,57 @@ from lab.validation.findings import Finding
 HUMAN = "human"  # the check of a finding that holds a person's words
 
 
+@dataclass(frozen=True)
+class Kind:
+    """What a study's designs are, as files."""
+
+    name: str  # of the file in each round's folder
+    changes: Callable[[Path, Path], list[str]]  # from one such file to another
+
+
 def ask_a_person(
-    folder: DesignFolder, content: str, suffix: str, summary: str, draw: Callable[[str], object]
+    folder: DesignFolder,
+    content: str,
+    kind: Kind,
+    summary: str,
+    draw: Callable[[str], object] | None = None,
+    warnings: Iterable[Finding] = (),
 ) -> tuple[Decision, list[Finding]]:
     """Their decision, and their objection as a finding. Until they decide, AwaitingReview.
 
-    `content` is the design as a file with that suffix. `draw` keeps its picture under a name.
+    `content` is the design as a file. `draw` keeps its picture under a name.
     """
     stem = f"review/{digest(content)[:16]}"
-    picture, file = f"{stem}.png", f"{stem}{suffix}"
+    picture, file = f"{stem}.png", stem + Path(kind.name).suffix
     if not (folder.folder / file).exists():
-        draw(picture)
+        if draw:
+            draw(picture)
         folder.write(file, content)
-    decision = decision_on(folder, content, summary, [picture, file])
+    before, changes = _since_the_last_round(folder, kind, file)
+    files = [picture, file] if draw else [file]
+    found = [asdict(each) for each in warnings]
+    decision = decision_on(folder, content, summary, files, found, before, changes)
     if decision.choice == "approve":
         return decision, []
     remedy = "Do as they ask." if decision.choice == "refine" else "The design is closed."
     words = decision.words.rstrip(".") or "rejected"
     return decision, [Finding("error", HUMAN, "the reviewer", words, remedy)]
+
+
+def words_for_the_model(decision: Decision) -> str:
+    """For a study whose own feedback has no place for findings."""
+    return render(__file__, "reviewer.md", words=decision.words)
+
+
+def _since_the_last_round(
+    folder: DesignFolder, kind: Kind, file: str
+) -> tuple[str | None, list[str]]:
+    """The latest earlier design that can be read, and what has changed since."""
+    for earlier in sorted(folder.folder.glob("round_*"))[-2::-1]:  # the last one is this
+        if (earlier / kind.name).exists():
+            try:
+                changes = kind.changes(earlier / kind.name, folder.folder / file)
+            except RobotError:
+                continue
+            return f"{earlier.name}/{kind.name}", changes or ["Nothing changed."]
+    return None, []

@@ -3,6 +3,7 @@
 import base64
 import io
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,13 +16,14 @@ from lab.sim.mobility.score import Mobilities
 from lab.sim.motion import Motion
 from lab.sim.picture import picture
 from lab.sim.trial import Trial, Trials
+from lab.validation.findings import Finding
 from lab.workspace import BATCH
 
 if TYPE_CHECKING:
     from lab.studies.continuum.design import ContinuumDesigns
     from lab.studies.rigid.design import Design
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -38,7 +40,7 @@ def bundle(subject: Any) -> dict[str, str]:
 
 
 def html(template: str, /, **values: Any) -> str:
-    text = _TEMPLATES.get_template(f"{template}.html").render(values)
+    text = TEMPLATES.get_template(f"{template}.html").render(values)
     # The classes keep MathJax from reading two dollar amounts as a formula.
     return f'<div class="tex2jax_ignore mathjax_ignore">{text}</div>'
 
@@ -53,9 +55,11 @@ def show(
         subject = subject.motion
     if isinstance(subject, tuple) and not isinstance(subject, Trials):
         return _show_gaits(subject) if isinstance(subject, Mobilities) else _show_continuum(subject)
+    findings: Iterable[Finding] = ()
     if not isinstance(subject, Robot | Trial | Trials | Motion):
         if subject.candidate is None:
             return None
+        findings = subject.findings
         subject = subject.robot
     if isinstance(subject, Trials):
         if not subject:
@@ -66,16 +70,16 @@ def show(
     else:
         live = subject
     display({"image/png": _png(subject), "text/plain": repr(live)}, raw=True)  # type: ignore[no-untyped-call]
-    return _show_live(live)
+    return _show_live(live, findings)
 
 
-def _show_live(live: Robot | Trial | Motion) -> None:
+def _show_live(live: Robot | Trial | Motion, findings: Iterable[Finding] = ()) -> None:
     if not os.environ.get(BATCH):  # each widget would add a megabyte to the executed notebook
         from IPython.display import display
 
         from lab.ui.view import View
 
-        display(View(live))  # type: ignore[no-untyped-call]
+        display(View(live, findings))  # type: ignore[no-untyped-call]
 
 
 def _show_gaits(results: Mobilities) -> None:
@@ -94,7 +98,7 @@ def _show_continuum(designs: "ContinuumDesigns") -> None:
 
     for each in designs.in_scene:
         display(Image((each.folder.folder / "picture.png").read_bytes()))  # type: ignore[no-untyped-call]
-        _show_live(motion(each.world))
+        _show_live(motion(each.world), each.findings)
 
 
 def _png(subject: Robot | Trial | Trials | Motion | Mobilities) -> str:

@@ -14,6 +14,7 @@ from lab.runs.review import Decision
 from lab.runs.run import DesignFolder
 from lab.studies.continuum.briefing import ask, prompt
 from lab.studies.continuum.compiler import compile_continuum
+from lab.studies.continuum.diff import WORLD
 from lab.studies.continuum.feasibility import Assessment, assess
 from lab.studies.continuum.params import Route
 from lab.studies.continuum.report import keep_picture
@@ -126,7 +127,7 @@ class Judge:
         return ask_a_person(
             self.folder,
             world.xml,
-            ".xml",
+            WORLD,
             summary,
             lambda name: keep_picture(self.folder, name, world),
         )

@@ -71,6 +71,7 @@ class IkParams(CallSettings, StageParams):
     examples: Annotated[int, Field(ge=1, le=100)] = 10
     feedback: Literal["misses", "diagnosis"] = "misses"
     tools: bool = True
+    review: bool = False
     feedback_samples: Samples = 1000
     score_samples: Samples = 1000
     seed: Annotated[int, Field(ge=0)] = 42

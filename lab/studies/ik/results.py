@@ -26,14 +26,19 @@ def design_name(robot: str, model: str, task: Task | str, mode: str) -> str:
     return f"{slug(robot)}_{slug(model)}_{task}-{mode}"
 
 
+def keep_about(problem: Problem, robot: str, model: str, mode: str) -> dict[str, Any]:
+    task = problem.task
+    about = {"robot": robot, "model": model, "lower": task.lower, "upper": task.upper}
+    about |= {"joints": task.joints, "goal": task.goal, "mode": mode}
+    problem.folder.write("design.json", about)
+    return about
+
+
 def keep_attempt(
     problem: Problem, robot: str, model: str, mode: str, code: str | None, facts: dict[str, Any]
 ) -> None:
     """Score an attempt's last code on the held-out samples, and write its files."""
-    task, folder = problem.task, problem.folder
-    about = {"robot": robot, "model": model, "lower": task.lower, "upper": task.upper}
-    about |= {"joints": task.joints, "goal": task.goal, "mode": mode}
-    folder.write("design.json", about)
+    folder, about = problem.folder, keep_about(problem, robot, model, mode)
     score: dict[str, Any] = {"success_rate": 0.0, "exact_rate": 0.0, "method": None}
     if code:
         folder.write("final.py", code)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from lab.kinematics.solver import derive_ik
@@ -14,12 +14,14 @@ from lab.llm.settings import BUILTIN
 from lab.llm.templates import prompts_hash
 from lab.llm.together import together
 from lab.robot.chain import Chain
+from lab.runs.review import AwaitingReview
 from lab.runs.run import Run, step
 from lab.studies.ik.entrants import Entrant, kept_entrants
 from lab.studies.ik.modes import Solution, cheapest, cost_of, given_in
 from lab.studies.ik.params import MODES, IkParams, Mode
 from lab.studies.ik.problem import Problem
-from lab.studies.ik.results import Results, design_name, keep_attempt
+from lab.studies.ik.results import Results, design_name, keep_about, keep_attempt
+from lab.studies.ik.reviewed import Reviewed
 from lab.studies.ik.tasks import Task
 
 
@@ -55,6 +57,8 @@ def solve(run: Run) -> Results:
         }
         try:
             together(study.work, study.cells, params.at_once)
+        except AwaitingReview:
+            raise AwaitingReview(run) from None  # now it can name them all
         finally:
             for future in study.cells.values():
                 future.cancel()
@@ -113,12 +117,21 @@ class _Study:
         propose = (
             _derived(problem) if problem.trusted else self._chat(problem, entrant, mode, given)
         )
-        refinement = refine(folder, propose, problem.judge, self.params.feedbacks + 1)
+        title = f"{entrant.name}'s solver for {task} of {cell.robot}, in the mode {mode}."
+        person, rounds = Reviewed(problem, propose, title), self.params.feedbacks + 1
+        keep_about(problem, cell.robot, entrant.name, mode)
+        # A baseline that runs beside the models is nobody's design, and does not wait.
+        if self.params.review and (not problem.trusted or BUILTIN in self.params.model):
+            refinement = refine(folder, person.propose, person.judge, rounds)
+        else:
+            refinement = refine(folder, propose, problem.judge, rounds)
         code = refinement.final.value if refinement.final else None
         facts = _facts(refinement)
         own, inherited = facts["own_cost_usd"], cost_of(given)
         facts["cost_usd"] = None if own is None or inherited is None else own + inherited
         facts |= {"reasoning": entrant.reasoning, "inherited": [each.design for each in given]}
+        facts |= {"decision": asdict(person.decision)} if person.decision else {}
+        facts |= {"outcome": "rejected"} if person.rejected else {}
         keep_attempt(problem, cell.robot, entrant.name, mode, code, refinement.result() | facts)
         if code and refinement.outcome == "passed":
             return Solution(folder.name, task, code, own, tuple(given))

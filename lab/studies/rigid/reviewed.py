@@ -7,11 +7,12 @@ from lab.llm.messages import Reply
 from lab.llm.refine import Verdict
 from lab.llm.settings import BUILTIN
 from lab.robot.extent import measure
+from lab.robot.load import load_robot
 from lab.robot.model import Robot
 from lab.robot.save import with_copies
 from lab.runs.review import Decision, hand_back
 from lab.runs.run import DesignFolder
-from lab.studies.human import ask_a_person
+from lab.studies.human import Kind, ask_a_person
 from lab.studies.rigid.brief import Brief, Parent
 from lab.studies.rigid.editing.builtin import CannotEdit, apply_edits
 from lab.studies.rigid.editing.diff import diff_robots
@@ -21,6 +22,8 @@ from lab.studies.rigid.params import DesignOptions
 from lab.studies.rigid.proposers import Contest, History, builtin_contest
 from lab.studies.rigid.report import keep_picture
 from lab.validation.findings import Findings
+
+ROBOT = Kind("robot.urdf", lambda old, new: diff_robots(load_robot(old), load_robot(new)))
 
 
 class Reviewed:
@@ -55,9 +58,10 @@ class Reviewed:
             decision, found = ask_a_person(
                 self._folder,
                 urdf,
-                ".urdf",
+                ROBOT,
                 summary,
                 lambda name: keep_picture(self._folder, name, robot),
+                verdict.findings,
             )
             if decision.choice != "refine" or not (obstacle := self._obstacle(robot, decision)):
                 break
@@ -65,7 +69,7 @@ class Reviewed:
         self.decision = decision
         if decision.choice == "refine":
             self._take_up(decision.words, robot)
-        return replace(verdict, passed=not found, findings=Findings(found))
+        return replace(verdict, passed=not found, findings=Findings(found or verdict.findings))
 
     def _as_saved(self, robot: Robot) -> str:
         """The text that final.urdf will have, so that the approval can be checked against it."""
@@ -107,6 +111,10 @@ class Reviewed:
         ]
         if ignored := self._contest.about.get("ignored_words"):
             lines.append(f"The builtin designer ignored: {', '.join(ignored)}.")
-        if before:
-            lines += ["", "Changes:", *diff_robots(before.robot, robot)]
+        if before and not self._asked:
+            lines += [
+                "",
+                "Changes from the robot that it refines:",
+                *diff_robots(before.robot, robot),
+            ]
         return "\n".join(lines)

@@ -5,14 +5,16 @@ from pathlib import Path
 
 import ipywidgets
 
-from lab.runs.run import Run
 from lab.ui.studio.chat import ChatPanel
 from lab.ui.studio.designer import DesignPanel
+from lab.ui.studio.designs import Stored
 from lab.ui.studio.history import HistoryPanel
 from lab.ui.studio.jobs import Jobs
 from lab.ui.studio.leaders import LeaderboardPanel
 from lab.ui.studio.panel import Panel
 from lab.ui.studio.reviews import ReviewPanel
+from lab.ui.studio.runner import RunPanel
+from lab.ui.studio.studies import ContinuumPanel, IkPanel
 from lab.workspace import BATCH
 
 _STYLE = Path(__file__).with_name("studio.css").read_text("utf-8")
@@ -22,41 +24,60 @@ class Studio:
     """Design, review and compare robots. Leave it as a cell's last value to show it."""
 
     def __init__(self) -> None:
-        self.jobs = Jobs()
-        self.designer, self.reviews = DesignPanel(self.jobs), ReviewPanel(self.jobs)
-        self.chat, self.leaders = ChatPanel(self.jobs), LeaderboardPanel(self.jobs)
-        self.history = HistoryPanel(self.jobs, self._open)
-        self._panels: list[Panel] = [
-            self.designer,
-            self.reviews,
-            self.chat,
-            self.history,
-            self.leaders,
-        ]
-        self.tabs = ipywidgets.Tab([panel.widget for panel in self._panels])
-        self.tabs.observe(lambda _: self.refresh(), "selected_index")
+        jobs = self.jobs = Jobs()
+        self.designer, self.soft, self.ik = DesignPanel(jobs), ContinuumPanel(jobs), IkPanel(jobs)
+        self.reviews = ReviewPanel(jobs, leave=lambda: self.go_to(self._came_from))
+        self.chat, self.leaders = ChatPanel(jobs), LeaderboardPanel(jobs)
+        self.history = HistoryPanel(jobs, self._open)
+        self._came_from: Panel = self.designer
+        self._studies: list[RunPanel] = [self.designer, self.soft, self.ik]
+        self._titles: dict[Panel, str] = {
+            self.designer: "Design",
+            self.soft: "Soft robots",
+            self.ik: "Inverse kinematics",
+            self.reviews: "Review",
+            self.chat: "Manual chat",
+            self.history: "History",
+            self.leaders: "Leaderboard",
+        }
+        self.tabs = ipywidgets.Tab([panel.widget for panel in self._titles])
+        self.tabs.observe(lambda change: self._turned(change.old), "selected_index")
         style = ipywidgets.HTML(f"<style>{_STYLE}</style>", layout={"display": "none"})
         self.widget = ipywidgets.VBox([style, self.tabs]).add_class("lab-studio")
-        self.jobs.on_tick.append(self.designer.refresh)
-        self.jobs.on_stop.append(self.refresh)
-        self.jobs.on_error.append(lambda error: self._showing.report(error))
+        jobs.on_tick.append(self._tick)
+        jobs.on_stop.append(self.refresh)
+        jobs.on_error.append(lambda error: self._showing.report(error))
         self.refresh()
 
     def refresh(self) -> None:
         """Read the workspace again. Choosing a tab does so too."""
-        for panel in dict.fromkeys([self.designer, self.reviews, self.chat, self._showing]):
+        for panel in dict.fromkeys([self._showing, *self._studies, self.reviews, self.chat]):
             panel.refresh()
-        queues = {"Review": len(self.reviews.waiting), "Manual chat": len(self.chat.waiting)}
-        counted = [f"{name} ({count})" if count else name for name, count in queues.items()]
-        self.tabs.titles = ("Design", *counted, "History", "Leaderboard")
+        counts = {self.reviews: len(self.reviews.waiting), self.chat: len(self.chat.waiting)}
+        self.tabs.titles = [
+            f"{title} ({counts[panel]})" if counts.get(panel) else title
+            for panel, title in self._titles.items()
+        ]
+
+    def go_to(self, panel: Panel) -> None:
+        self.tabs.selected_index = list(self._titles).index(panel)
 
     @property
     def _showing(self) -> Panel:
-        return self._panels[int(self.tabs.selected_index or 0)]
+        return list(self._titles)[int(self.tabs.selected_index or 0)]
 
-    def _open(self, run: Run) -> None:
-        self.designer.attempt(lambda: self.designer.open(run))
-        self.tabs.selected_index = 0
+    def _turned(self, left: int | None) -> None:
+        self._came_from = list(self._titles)[left or 0]
+        self.refresh()
+
+    def _tick(self) -> None:
+        if self._showing in self._studies:
+            self._showing.refresh()
+
+    def _open(self, design: Stored) -> None:
+        panel = next((p for p in self._studies if p.notebook == design.notebook), self.designer)
+        panel.attempt(lambda: panel.open(design.run, design.folder.name))
+        self.go_to(panel)
 
     def _ipython_display_(self) -> None:
         from IPython.display import display

@@ -7,6 +7,7 @@ import ipywidgets
 from lab.errors import ParameterError
 from lab.llm.manual import Pending, paste, unanswered
 from lab.runs.run import Run
+from lab.ui.studio.browser import CopyButton
 from lab.ui.studio.jobs import Jobs
 from lab.ui.studio.panel import Panel, data_url, offer, page, reveal, row
 
@@ -17,12 +18,12 @@ class ChatPanel(Panel):
         self.waiting: dict[str, tuple[Run, Pending]] = {}
         self.chosen = ipywidgets.Dropdown(layout={"width": "auto"})
         self.chosen.observe(lambda _: self.attempt(self._show), "value")
-        self.prompt = ipywidgets.HTML()
+        self.prompt, self.copy = ipywidgets.HTML(), CopyButton()
         self.reply = ipywidgets.Textarea(
             placeholder="Paste the whole reply here", rows=6, layout={"width": "auto"}
         )
         self.send = self.button("Send the reply", self._send, "primary")
-        self._form = ipywidgets.VBox([self.reply, row(self.send)])
+        self._form = ipywidgets.VBox([self.copy, self.reply, row(self.send)])
         self.widget = ipywidgets.VBox([self.chosen, self.prompt, self._form, self.notices])
 
     def draw(self) -> None:
@@ -43,7 +44,7 @@ class ChatPanel(Panel):
             path.name: data_url(path.read_bytes(), mimetypes.guess_type(path)[0] or "image/png")
             for path in asked.pictures
         }
-        text = asked.prompt.read_text("utf-8")
+        text = self.copy.text = asked.prompt.read_text("utf-8")
         self.prompt.value = page("prompt", text=text, opens=asked.opens, pictures=pictures)
 
     def _send(self) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 
 import ipywidgets
 
-from lab.errors import LabError
+from lab.errors import in_words
+from lab.llm.settings import BUILTIN
 from lab.runs.run import Run
 from lab.studies.launch import Launch, plan_resume
 from lab.ui.displays import html
@@ -45,8 +46,7 @@ class Panel:
                 self.report(error)
 
     def report(self, error: Exception) -> None:
-        plain = isinstance(error, LabError)
-        self.say(str(error) if plain else f"{type(error).__name__}: {error}", "error")
+        self.say(in_words(error), "error")
 
     def say(self, text: str, tone: str = "note") -> None:
         """It replaces any question, so that a yes always answers what is on the screen."""
@@ -104,10 +104,13 @@ def data_url(content: bytes, media_type: str = "image/png") -> str:
 
 
 def cost_text(summary: dict[str, Any]) -> str:
-    if summary["model"] == "builtin" and not summary.get("usage"):
+    models = summary["model"] if isinstance(summary["model"], list) else [summary["model"]]
+    if models == [BUILTIN] and not summary.get("usage"):
         return "builtin (no language model), free"
     cost = summary["cost_usd"]
-    return f"{summary['model']}, " + ("cost unknown" if cost is None else f"${cost:.4f} so far")
+    return f"{', '.join(map(str, models))}, " + (
+        "cost unknown" if cost is None else f"${cost:.4f} so far"
+    )
 
 
 def offer(dropdown: ipywidgets.Dropdown, names: list[str]) -> None:

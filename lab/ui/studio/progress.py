@@ -5,11 +5,14 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from lab.files import read_json
+from PIL import Image
+
 from lab.runs.review import pending
 from lab.runs.run import Run
+from lab.ui.studio.designs import Stored
 from lab.ui.studio.panel import cost_text, data_url, page
 
+THUMBNAIL = (240, 180)
 _STATES = {
     "awaiting_review": "Waiting for you in the Review tab",
     "awaiting_reply": "Waiting for you in the Manual chat tab",
@@ -18,17 +21,10 @@ _STATES = {
 }
 
 
-def design_page(run: Run, working: bool) -> str:
-    summary, folder = run.summary, run.design().folder
-    about = read_json(folder / "design.json") if (folder / "design.json").exists() else {}
-    return page(
-        "design",
-        **_state(summary, working),
-        summary=summary,
-        about=about,
-        cost=cost_text(summary),
-        rounds=[read_json(path) for path in sorted(folder.glob("round_*/verdict.json"))],
-    )
+def run_page(template: str, run: Run, working: bool, **values: Any) -> str:
+    summary = run.summary
+    facts = _state(summary, working) | {"summary": summary, "cost": cost_text(summary)}
+    return page(template, **facts, **values)
 
 
 def follow_up_page(run: Run, working: bool) -> str:
@@ -36,22 +32,23 @@ def follow_up_page(run: Run, working: bool) -> str:
     summary = run.summary
     done = summary["status"] == "done" and not working
     exports, film = run.folder / "exports", run.design().folder / "motion.png"
-    return page(
+    return run_page(
         "follow_up",
-        **_state(summary, working),
-        summary=summary,
+        run,
+        working,
         metrics=summary["metrics"] if done else {},
         download=done and exports.is_dir() and data_url(_zipped(exports), "application/zip"),
         film=done and film.exists() and data_url(film.read_bytes()),
     )
 
 
-def latest_robot(run: Run) -> list[Path]:
-    """The finished robot, or the one that waits for review; none if there is neither."""
-    folder = run.design().folder
-    if (folder / "final.urdf").exists():
-        return [folder / "final.urdf"]
-    return sorted(folder.glob("review/*.urdf"), key=lambda path: path.stat().st_mtime)[-1:]
+def thumbnail(design: Stored) -> str | None:
+    if not (file := design.picture):
+        return None
+    with Image.open(file) as picture:
+        picture.thumbnail(THUMBNAIL)
+        picture.save(png := io.BytesIO(), "PNG")
+    return data_url(png.getvalue())
 
 
 def suggested_changes(run: Run) -> list[str]:
@@ -65,7 +62,7 @@ def can_resume(run: Run) -> bool:
     return decided or run.status in ("interrupted", "failed", "running")
 
 
-def _state(summary: dict[str, Any], working: bool) -> dict[str, str | None]:
+def _state(summary: dict[str, Any], working: bool) -> dict[str, Any]:
     status = summary["status"]
     if working:
         return {"state": "Working…", "error": None}

@@ -9,12 +9,13 @@ from lab.errors import ParameterError
 from lab.runs.review import Choice, Request, decide, pending, waiting_runs
 from lab.runs.run import Run
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import Panel, cost_text, offer, page, reveal, row
+from lab.ui.studio.panel import Action, Panel, cost_text, offer, page, reveal, row
+from lab.ui.studio.runner import SNUG
 from lab.ui.studio.showcase import Showcase
 
 
 class ReviewPanel(Panel):
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: Jobs, leave: Action) -> None:
         super().__init__(jobs)
         self.waiting: dict[str, tuple[Run, Request]] = {}
         self.chosen = ipywidgets.Dropdown(layout={"width": "auto"})
@@ -23,14 +24,22 @@ class ReviewPanel(Panel):
         self.words = ipywidgets.Textarea(
             placeholder="What should change, or why it is rejected", layout={"width": "auto"}
         )
-        self.who = ipywidgets.Text(getpass.getuser(), description="Reviewer")
+        self.who = ipywidgets.Text(getpass.getuser(), description="Reviewer", **SNUG)
         self.approve = self.button("Approve", partial(self._decide, "approve"), "success")
         self.refine = self.button("Refine", partial(self._decide, "refine"), "primary")
         self.reject = self.button("Reject", partial(self._decide, "reject"), "danger")
-        buttons = row(self.approve, self.refine, self.reject, self.who)
-        self._form = ipywidgets.VBox([self.words, buttons])
+        self.quit = self.button("Quit", leave)
+        self.quit.tooltip = "Decide nothing. The designs go on waiting."
+        buttons = row(self.approve, self.refine, self.reject, self.quit)
+        self._form = ipywidgets.VBox([self.words, buttons, self.who])
+        self.both = ipywidgets.Checkbox(
+            description="Show the last round's on its left", indent=False
+        )
+        self.both.observe(lambda _: self.attempt(self._show), "value")
         self._shown: tuple[Run, Request] | None = None
-        self.widget = self.showcase.beside(self.chosen, self.facts, self._form, self.notices)
+        self.widget = self.showcase.beside(
+            self.chosen, self.facts, self._form, self.notices, over=[self.both]
+        )
 
     def draw(self) -> None:
         self.waiting = {
@@ -47,10 +56,16 @@ class ReviewPanel(Panel):
             reveal(widget, self._shown)
         if not self._shown:
             self.facts.value = page("message", text="No design waits for a review.", tone="quiet")
-            return self.showcase.show([])
+            reveal(self.both, False)
+            return self.showcase.show()
         run, request = self._shown
-        self.facts.value = page("review", request=request, cost=cost_text(run.summary))
-        return self.showcase.show([run.design(request.design).folder / n for n in request.files])
+        folder = run.design(request.design).folder
+        file = folder / request.files[-1] if request.files else None
+        code = file.read_text("utf-8") if file and file.suffix == ".py" else None
+        self.facts.value = page("review", request=request, code=code, cost=cost_text(run.summary))
+        before = [(folder / request.before, ())] if request.before and not code else []
+        reveal(self.both, before)
+        return self.showcase.show(*before * self.both.value, (file, request.findings))
 
     def _decide(self, choice: Choice) -> None:
         if not self._shown:
@@ -68,4 +83,5 @@ class ReviewPanel(Panel):
             self.say(f"{decision.who} chose to {choice} {request.design} of {run.folder.name}.")
 
         # With one design, only refining can lead to another call.
-        self.resume(run, record, free=choice != "refine" and run.params.get("designs", 1) == 1)
+        alone = "prompt" in run.params or run.params.get("designs") == 1
+        self.resume(run, record, free=choice != "refine" and alone)

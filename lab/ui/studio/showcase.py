@@ -1,32 +1,75 @@
-"""The place in a panel where one design is shown."""
+"""The place in a panel where a design is shown, alone or beside another."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import ipywidgets
 
+from lab.errors import RobotError
+from lab.files import read_json
 from lab.robot.load import load_robot
-from lab.ui.view import View
+from lab.runs.run import Run
+from lab.sim.branches import Branches
+from lab.studies.continuum.design import task_of
+from lab.studies.continuum.report import motion
+from lab.studies.continuum.world import World
+from lab.studies.ik.params import IkParams
+from lab.ui.studio.panel import page
+from lab.ui.view import View, compare
+from lab.validation.findings import Finding
+
+Shown = tuple[Path | None, Sequence[Mapping[str, Any]]]  # a design's file, and its findings
 
 
 class Showcase:
     def __init__(self) -> None:
-        self.widget = ipywidgets.VBox(layout={"flex": "1 1 380px", "min_width": "0"})
-        self._files: list[Path] = []
+        self.widget = ipywidgets.VBox()
+        self.views: list[View] = []
+        self._shown: object = []
 
-    def show(self, files: Sequence[Path]) -> None:
-        """A URDF among the files in 3D, or else their pictures. The same files keep the camera."""
-        if (files := [each for each in files if each.exists()]) == self._files:
+    def show(self, *designs: Shown) -> None:
+        """None, one or two. While they stay the same, so do the camera and the sliders."""
+        present = [(file, found) for file, found in designs if file and file.exists()]
+        shown = [(_home(file), file.read_bytes(), [*found]) for file, found in present]
+        if shown == self._shown:
             return
-        for old in self.widget.children:
+        for old in (*self.views, *self.widget.children):
             old.close()  # each view holds a megabyte and a WebGL context
-        self.widget.children, self._files = (), files
-        views = [View(load_robot(each)) for each in files if each.suffix == ".urdf"]
-        self.widget.children = views or [
-            ipywidgets.Image(value=each.read_bytes()) for each in files if each.suffix == ".png"
-        ]
+        self.widget.children, self.views, self._shown = (), [], shown
+        try:
+            for file, found in present:
+                self.views.append(View(_subject(file), [Finding(**each) for each in found]))
+        except RobotError as error:  # a round that failed may hold anything
+            text = f"It cannot be drawn: {error}"
+            self.widget.children = [ipywidgets.HTML(page("message", text=text, tone="quiet"))]
+        else:
+            self.widget.children = [compare(*self.views)] if self.views[1:] else self.views
 
-    def beside(self, *children: ipywidgets.Widget) -> ipywidgets.HBox:
-        column = ipywidgets.VBox(children, layout={"flex": "1 1 380px", "min_width": "0"})
+    def beside(
+        self, *children: ipywidgets.Widget, over: Sequence[ipywidgets.Widget] = ()
+    ) -> ipywidgets.HBox:
+        right = ipywidgets.VBox(
+            [*over, self.widget], layout={"flex": "3 1 420px", "min_width": "0"}
+        )
+        column = ipywidgets.VBox(children, layout={"flex": "2 1 360px", "min_width": "0"})
         layout = {"flex_flow": "row wrap", "align_items": "flex-start", "grid_gap": "16px"}
-        return ipywidgets.HBox([column, self.widget], layout=layout)
+        return ipywidgets.HBox([column, right], layout=layout)
+
+
+def _home(file: Path) -> Path:
+    """The folder of the design whose file this is."""
+    return next(each for each in file.parents if each.parent.name == "designs")
+
+
+def _subject(file: Path) -> Any:
+    """For a solver, its chain with every branch that the lab derives. Its code is not run here."""
+    run = Run(_home(file).parents[1])
+    if file.suffix == ".xml":
+        return motion(World(task_of(run), file.read_text("utf-8")))
+    if file.suffix == ".py":
+        about, params = read_json(_home(file) / "design.json"), IkParams.of(run)
+        robot = load_robot(run.folder / f"input/robots/{about['robot']}.urdf")
+        chain = robot.chain(params.base, params.tip).sub(about["lower"], about["upper"])
+        return Branches(robot, chain=chain, goal=about["goal"])
+    return load_robot(file)

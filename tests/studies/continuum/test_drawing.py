@@ -31,4 +31,5 @@ def test_a_tendon_follows_its_sites_in_the_view():
     tendon = stage(motion).frames[:, -1]
     assert np.allclose(tendon[:, 2, 3], [0.35, 0.4, 0.425])
     assert np.allclose(np.abs(tendon[:, 2, 2]), [2, 4 / 3, 1])
-    assert b"scale" in lab.View(motion).commands[-1]
+    sent = np.frombuffer(lab.View(motion).frames, "<f4").reshape(3, -1, 3, 4)
+    assert np.allclose(sent[:, -1], tendon[:, :3])

@@ -57,7 +57,7 @@ def test_builtin_refines_in_words_and_only_the_approved_robot_goes_on(workspace)
 
     decide(run, "refine", "add two wheels")
     _, second = asks_again(run)
-    assert "Then: add two wheels" in second.summary and "Changes:" in second.summary
+    assert "Then: add two wheels" in second.summary and "wheels: 4 → 6" in second.changes
     with pytest.raises(AlreadyDecided):
         decide(run, "approve", shown=first.hash)
     decide(run, "approve", shown=second.hash)
