@@ -49,3 +49,13 @@ def _text(value: Any) -> str:
     return (
         "unknown" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
     )
+
+
+def cost_text(summary: dict[str, Any]) -> str:
+    models = summary["model"] if isinstance(summary["model"], list) else [summary["model"]]
+    if models == ["builtin"] and not summary.get("usage"):
+        return "builtin (no language model), free"
+    cost = summary["cost_usd"]
+    return f"{', '.join(map(str, models))}, " + (
+        "cost unknown" if cost is None else f"${cost:.4f} so far"
+    )

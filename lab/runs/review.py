@@ -25,8 +25,8 @@ class Request:
     hash: str  # of the design as it was shown
     summary: str
     files: Sequence[str]  # to look at, in the design's folder
-    findings: Sequence[Mapping[str, Any]] = ()  # the judge's warnings
     before: str | None = None  # the file of the last round's design
+    findings: Sequence[Mapping[str, Any]] = ()  # on that one: a design that waits has none
     changes: Sequence[str] = ()  # since then
 
 
@@ -60,9 +60,7 @@ def decision_on(
     content: str,
     summary: str,
     files: Sequence[str] = (),
-    findings: Sequence[Mapping[str, Any]] = (),
-    before: str | None = None,
-    changes: Sequence[str] = (),
+    **last_round: Any,
 ) -> Decision:
     """The decision on exactly this design. With none, ask for one and raise AwaitingReview."""
     shown = digest(content)
@@ -70,7 +68,7 @@ def decision_on(
         return decision
     if (returned := folder.folder / _returned(shown)).exists():
         summary = "Not done: “{words}”. {reason}\n\n".format(**read_json(returned)) + summary
-    request = Request(folder.name, shown, summary, files, findings, before, changes)
+    request = Request(folder.name, shown, summary, files, **last_round)
     folder.write(_REQUEST, asdict(request))
     folder.record("review_requested", hash=request.hash)
     raise AwaitingReview(folder.run)

@@ -17,7 +17,7 @@ from lab.robot.stance import find_stance
 from lab.sim.rigs import Rig, Rigs, Slider, joint_sliders, link_poses
 from lab.sim.stage import Stage, drawn_shapes, stage
 
-_GHOST, _TARGET = (0.2, 0.5, 0.9, 0.25), (0.9, 0.15, 0.55, 1.0)
+_GHOST, _TARGET = (0.95, 0.6, 0.15, 0.2), (0.9, 0.15, 0.55, 1.0)
 _OFFSTAGE = transform(position=(0, 0, -1e5))  # where the ghosts of unused branches wait
 
 

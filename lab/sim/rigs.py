@@ -1,9 +1,10 @@
 """Ways to drive a staged robot by hand. A rig turns the values of sliders into poses of bodies."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -94,12 +95,12 @@ def _model_joints(motion: Motion) -> Rig:
     joints = np.flatnonzero(np.isin(model.jnt_type, (_HINGE, _SLIDE)))
     sliders = [
         _slider(
-            model.joint(joint).name or f"joint {joint}",
+            name,
             model.jnt_range[joint] if model.jnt_limited[joint] else (-math.inf, math.inf),
             model.jnt_type[joint] == _SLIDE,
             qpos[model.jnt_qposadr[joint]],
         )
-        for joint in joints
+        for joint, name in zip(joints, _labels(map(model.joint, joints)), strict=True)
     ]
 
     def poses(values: Array) -> Array:
@@ -113,11 +114,19 @@ def _actuators(motion: Motion) -> Rig:
     model, poser, data = motion.model, Poser(motion), mujoco.MjData(motion.model)
     data.qpos = motion.qpos[0]
     ranges = np.where(model.actuator_ctrllimited[:, None], model.actuator_ctrlrange, (-1.0, 1.0))
+    names = _labels(map(model.actuator, range(model.nu)))
     sliders = [
-        Slider(model.actuator(index).name or f"motor {index}", low, high, min(max(0, low), high))
-        for index, (low, high) in enumerate(ranges.tolist())
+        Slider(name, low, high, min(max(0, low), high))
+        for name, (low, high) in zip(names, ranges.tolist(), strict=True)
     ]
     return _live(sliders, lambda _: poser.poses(data.qpos), model, data)
+
+
+def _labels(parts: Iterable[Any]) -> list[str]:
+    """Their names, without the prefix that a scene gives a robot's parts if it is not needed."""
+    names = [part.name or f"#{part.id}" for part in parts]
+    short = [name.split("/", 1)[-1] for name in names]
+    return short if len(set(short)) == len(short) else names
 
 
 def _live(

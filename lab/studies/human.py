@@ -1,10 +1,13 @@
 """A person as the last judge of a design, in any study."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from lab.errors import RobotError
+from lab.files import read_json
 from lab.llm.templates import render
 from lab.runs.review import Decision, decision_on, digest
 from lab.runs.run import DesignFolder
@@ -27,7 +30,6 @@ def ask_a_person(
     kind: Kind,
     summary: str,
     draw: Callable[[str], object] | None = None,
-    warnings: Iterable[Finding] = (),
 ) -> tuple[Decision, list[Finding]]:
     """Their decision, and their objection as a finding. Until they decide, AwaitingReview.
 
@@ -39,10 +41,8 @@ def ask_a_person(
         if draw:
             draw(picture)
         folder.write(file, content)
-    before, changes = _since_the_last_round(folder, kind, file)
     files = [picture, file] if draw else [file]
-    found = [asdict(each) for each in warnings]
-    decision = decision_on(folder, content, summary, files, found, before, changes)
+    decision = decision_on(folder, content, summary, files, **_last_round(folder, kind, file))
     if decision.choice == "approve":
         return decision, []
     remedy = "Do as they ask." if decision.choice == "refine" else "The design is closed."
@@ -55,15 +55,15 @@ def words_for_the_model(decision: Decision) -> str:
     return render(__file__, "reviewer.md", words=decision.words)
 
 
-def _since_the_last_round(
-    folder: DesignFolder, kind: Kind, file: str
-) -> tuple[str | None, list[str]]:
-    """The latest earlier design that can be read, and what has changed since."""
+def _last_round(folder: DesignFolder, kind: Kind, file: str) -> dict[str, Any]:
+    """The latest earlier design that can be read, its findings, and what has changed since."""
     for earlier in sorted(folder.folder.glob("round_*"))[-2::-1]:  # the last one is this
         if (earlier / kind.name).exists():
-            try:
+            with suppress(RobotError):
                 changes = kind.changes(earlier / kind.name, folder.folder / file)
-            except RobotError:
-                continue
-            return f"{earlier.name}/{kind.name}", changes or ["Nothing changed."]
-    return None, []
+                return {
+                    "before": f"{earlier.name}/{kind.name}",
+                    "findings": read_json(earlier / "verdict.json")["findings"],
+                    "changes": changes or ["Nothing changed."],
+                }
+    return {}

@@ -61,7 +61,6 @@ class Reviewed:
                 ROBOT,
                 summary,
                 lambda name: keep_picture(self._folder, name, robot),
-                verdict.findings,
             )
             if decision.choice != "refine" or not (obstacle := self._obstacle(robot, decision)):
                 break
@@ -69,7 +68,7 @@ class Reviewed:
         self.decision = decision
         if decision.choice == "refine":
             self._take_up(decision.words, robot)
-        return replace(verdict, passed=not found, findings=Findings(found or verdict.findings))
+        return replace(verdict, passed=not found, findings=Findings(found))
 
     def _as_saved(self, robot: Robot) -> str:
         """The text that final.urdf will have, so that the approval can be checked against it."""

@@ -63,7 +63,7 @@ class Stored:
             if (self.folder / name).exists():
                 return self.folder / name, self.result.get("findings", ())
         if request := self._waiting:
-            return self.folder / request.files[-1], request.findings
+            return self.folder / request.files[-1], ()
         for verdict in sorted(self.folder.glob("round_*/verdict.json"), reverse=True):
             for file in map(verdict.with_name, _OF_A_ROUND):
                 if file.exists():

@@ -8,7 +8,6 @@ from typing import Any
 import ipywidgets
 
 from lab.errors import in_words
-from lab.llm.settings import BUILTIN
 from lab.runs.run import Run
 from lab.studies.launch import Launch, plan_resume
 from lab.ui.displays import html
@@ -101,16 +100,6 @@ def reveal(widget: ipywidgets.Widget, shown: object) -> None:
 def data_url(content: bytes, media_type: str = "image/png") -> str:
     """A file inside the page, which then needs no server to fetch it from."""
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-
-
-def cost_text(summary: dict[str, Any]) -> str:
-    models = summary["model"] if isinstance(summary["model"], list) else [summary["model"]]
-    if models == [BUILTIN] and not summary.get("usage"):
-        return "builtin (no language model), free"
-    cost = summary["cost_usd"]
-    return f"{', '.join(map(str, models))}, " + (
-        "cost unknown" if cost is None else f"${cost:.4f} so far"
-    )
 
 
 def offer(dropdown: ipywidgets.Dropdown, names: list[str]) -> None:

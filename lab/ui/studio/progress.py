@@ -7,10 +7,11 @@ from typing import Any
 
 from PIL import Image
 
+from lab.runs.overview import cost_text
 from lab.runs.review import pending
 from lab.runs.run import Run
 from lab.ui.studio.designs import Stored
-from lab.ui.studio.panel import cost_text, data_url, page
+from lab.ui.studio.panel import data_url, page
 
 THUMBNAIL = (240, 180)
 _STATES = {

@@ -6,10 +6,11 @@ from functools import partial
 import ipywidgets
 
 from lab.errors import ParameterError
+from lab.runs.overview import cost_text
 from lab.runs.review import Choice, Request, decide, pending, waiting_runs
 from lab.runs.run import Run
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import Action, Panel, cost_text, offer, page, reveal, row
+from lab.ui.studio.panel import Action, Panel, offer, page, reveal, row
 from lab.ui.studio.runner import SNUG
 from lab.ui.studio.showcase import Showcase
 
@@ -63,9 +64,11 @@ class ReviewPanel(Panel):
         file = folder / request.files[-1] if request.files else None
         code = file.read_text("utf-8") if file and file.suffix == ".py" else None
         self.facts.value = page("review", request=request, code=code, cost=cost_text(run.summary))
-        before = [(folder / request.before, ())] if request.before and not code else []
+        before = (
+            [(folder / request.before, request.findings)] if request.before and not code else []
+        )
         reveal(self.both, before)
-        return self.showcase.show(*before * self.both.value, (file, request.findings))
+        return self.showcase.show(*before * self.both.value, (file, ()))
 
     def _decide(self, choice: Choice) -> None:
         if not self._shown:

@@ -21,7 +21,7 @@ _FACETED = [
     int(getattr(mujoco.mjtGeom, f"mjGEOM_{kind}")) for kind in ("MESH", "HFIELD", "CAPSULE")
 ]
 _Y_TO_Z = Pose(rpy=(np.pi / 2, 0, 0)).matrix  # three.js lays cylinders along y
-_COLLISION, _MASS = (0.1, 0.75, 0.45, 0.6), 0xD81B8C
+_COLLISION, _MASS = (0.1, 0.75, 0.45, 0.35), 0xD81B8C
 
 
 class Drawing:

@@ -28,7 +28,7 @@ class Scene {
     this.resizing.observe(holder);
 
     for (const command of model.get("commands")) viewer.handle_command_bytearray(bytesOf(command));
-    const body = (_, index) => viewer.scene_tree.find([String(index + 1)]).object;
+    const body = (_, index) => viewer.scene_tree.find(["meshcat", String(index + 1)]).object;
     this.bodies = Array.from({ length: this.staging.bodies }, body);
     this.anchor = this.staging.anchor;
     viewer.controls.target.set(...yUp(this.staging.centre));
@@ -62,7 +62,7 @@ class Scene {
     light("FillLight").position.set(0.3, -0.55, 0.7);
   }
 
-  // Show the layers that are on. The robot fades while any would be hidden inside it.
+  // Show the layers that are on. The robot fades where it could hide one, or a marked link.
   paint() {
     const on = this.model.get("layers"), marks = new Map();
     const faded = on.some((name) => name !== "findings");
@@ -78,7 +78,8 @@ class Scene {
           material.userData.own ??= { color: material.color.getHex(), opacity: material.opacity };
           const { color, opacity } = material.userData.own;
           material.color.setHex(FAULT_COLORS[marks.get(index)] ?? color);
-          material.opacity = faded ? Math.min(opacity, 0.25) : opacity;
+          const sound = marks.size && !marks.has(index);
+          material.opacity = Math.min(opacity, faded ? 0.25 : sound ? 0.55 : 1);
           material.transparent = material.opacity < 1;
           material.depthWrite = !material.transparent;
         });

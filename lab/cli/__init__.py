@@ -1,0 +1,39 @@
+"""The `lab` command. Each command imports what it needs, so that the others stay quick."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from lab.cli import opening, results, review, robots, running
+from lab.cli.options import print_json, with_pairs_joined
+from lab.errors import LabError, ParameterError
+
+app = typer.Typer(
+    help="Design robots with language models, and see whether physics agrees.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_PASSES_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+_command: Callable[..., None]
+for _command in (running.run, running.resume, running.sweep, running.demo, review.review):
+    app.command()(_command)
+app.command("open", context_settings=_PASSES_OPTIONS_ON)(opening.open_notebooks)
+for _command in (opening.view, opening.init, robots.check, robots.export):
+    app.command()(_command)
+for _command in (results.tasks, results.leaderboard, results.figures, results.write_llm_ik):
+    app.command()(_command)
+app.command("import")(results.import_llm_ik)
+
+
+def main() -> None:
+    try:
+        app(with_pairs_joined(sys.argv[1:]), prog_name="lab")
+    except (LabError, OSError) as error:
+        typer.echo(f"error: {error}", err=True)
+        if "--json" in sys.argv:
+            print_json({"error": str(error)})
+        sys.exit(2 if isinstance(error, ParameterError) else 1)
