@@ -13,7 +13,7 @@ with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         shutil.copytree(run.folder, run.folder.with_name(f"copy{number}"))
     studio, load_runs = lab.Studio(), lab.load_runs
     start = time.perf_counter()
-    studio.tabs.selected_index = 3
+    studio.go_to(studio.history)
     drawn = time.perf_counter()
     load_runs()
     loaded = time.perf_counter()

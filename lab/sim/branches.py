@@ -17,7 +17,7 @@ from lab.robot.stance import find_stance
 from lab.sim.rigs import Rig, Rigs, Slider, joint_sliders, link_poses
 from lab.sim.stage import Stage, drawn_shapes, stage
 
-_GHOST, _TARGET = (0.95, 0.6, 0.15, 0.2), (0.9, 0.15, 0.55, 1.0)
+_GHOST, _TARGET = (0.95, 0.6, 0.15, 0.2), (0.9, 0.15, 0.55, 0.6)
 _OFFSTAGE = transform(position=(0, 0, -1e5))  # where the ghosts of unused branches wait
 
 
@@ -136,4 +136,4 @@ def _marker(size: float, goal: Goal) -> tuple[Shape, ...]:
         Shape(Box(vector(size * (0.05 + axis))), Pose(vector(size * axis / 2)), (*vector(axis), 1))
         for axis in np.eye(3)
     ]
-    return (Shape(Sphere(size / 4), color=_TARGET), *axes * (goal == "transform"))
+    return (Shape(Sphere(0.4 * size), color=_TARGET), *axes * (goal == "transform"))

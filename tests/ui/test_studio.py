@@ -7,7 +7,6 @@ import re
 import shutil
 import time
 import zipfile
-from datetime import UTC, datetime
 
 import psutil
 import pytest
@@ -18,8 +17,11 @@ from lab.files import write_json
 from lab.runs.review import AwaitingReview, decision_on, decisions
 from lab.runs.run import Paused, Run
 from lab.studies import export
+from lab.studies.continuum import design as continuum
+from lab.studies.ik.study import solve
 from lab.studies.rigid import stress
 from lab.studies.rigid.design import design
+from tests.studies.ik.arms import planar
 from tests.support import cart
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -47,6 +49,12 @@ def studio(monkeypatch):
                 stress.stress(run, stress.load(run))
                 advice = {"finding": "It is slow", "refinement": "faster motors"}
                 run.update(metrics={"suggestions": [advice], "distance_m": {"flat": 0.25}})
+            elif launch.notebook.stage == "solve_ik":
+                run.update(params={"feedback_samples": 20, "score_samples": 20, "wait_s": 0})
+                run.update(params={"tasks": ["0-1-Position"], "modes": ["Normal"]})
+                solve(run)
+            elif launch.notebook.stage == "design_continuum":
+                continuum.design(run)
             else:
                 design(run)
             run.finish()
@@ -63,26 +71,25 @@ def test_a_picture_goes_through_manual_chat_and_review_to_a_download(studio):
     designer.design.click()
     assert "say what to design" in designer.message.value
     Image.new("RGB", (64, 64)).save(png := io.BytesIO(), "PNG")
-    upload = {"name": "cart.png", "type": "image/png", "size": png.tell()}
-    upload |= {"content": png.getbuffer(), "last_modified": datetime.now(UTC)}
-    designer.picture.value = (upload,)
+    designer.picture.content = png.getvalue()
     designer.design.click()
     assert "needs a vision model" in designer.message.value
 
     designer.model.value = "manual"
     designer.design.click()
     studio.refresh()
-    assert studio.tabs.titles[2] == "Manual chat (1)" and "data:image/jpeg" in chat.prompt.value
+    assert "Manual chat (1)" in studio.tabs.titles and "data:image/jpeg" in chat.prompt.value
     chat.send.click()
     assert "Paste the reply first" in chat.message.value
     pages = []
     for reply in (f"A cart with wheels. {MARKUP}", "No design.", json.dumps(cart())):
         pages.append(chat.prompt.value)
+        assert chat.copy.text == next(iter(chat.waiting.values()))[1].prompt.read_text()
         chat.reply.value = reply
         chat.send.click()
     assert "a new chat" in pages[1] and "the same chat" in pages[2]
-    studio.tabs.selected_index = 3
-    assert studio.tabs.titles[1:3] == ("Review (1)", "Manual chat")
+    studio.go_to(studio.history)
+    assert studio.tabs.titles[3:5] == ("Review (1)", "Manual chat")
     assert "Round 1:</b> not passed" in designer.progress.value
     shown = [pages[1], designer.progress.value, reviews.facts.value, studio.history.cards[0].value]
     assert all("&lt;img src=x" in each and MARKUP not in each for each in shown)
@@ -128,6 +135,59 @@ def test_a_paid_model_is_called_only_after_a_yes(provider, studio, workspace):
         assert f"rejected by {WHO}" in designer.message.value
 
 
+def test_a_soft_robot_is_reviewed_beside_its_last_round_and_compared_in_the_history(studio):
+    soft, reviews, history = studio.soft, studio.reviews, studio.history
+    soft.task.value, soft.designs.value = "drawer", 2
+    soft.start.click()
+    assert soft.progress.value.count("waits for review") == 2 and "drawer" in soft.hint.value
+    studio.go_to(soft)
+    studio.go_to(reviews)
+    reviews.quit.click()
+    assert studio.tabs.selected_index == 1 and "Review (2)" in studio.tabs.titles
+
+    reviews.words.value, reviews.both.value = "shorter", True
+    reviews.refine.click()
+    reviews.chosen.index = 0
+    assert re.search(r"the reviewer: shorter.*size: [^\n]+ → ", reviews.facts.value, re.DOTALL)
+    before, after = reviews.showcase.views
+    assert "Physics" in after.modes and before.frames != after.frames
+
+    studio.go_to(history)
+    for button in history.comparers[:2]:
+        button.click()
+    assert len(history.showcase.views) == 2 and history.captions.value.count(">drawer: ") == 2
+    history.openers[0].click()
+    assert (studio.tabs.selected_index, soft.chosen.value) == (1, "design_02")
+
+
+def test_a_solver_waits_for_review_and_the_words_reach_its_model(provider, studio, workspace):
+    ik, reviews, arm = studio.ik, studio.reviews, planar(0.4, 0.3)
+    (workspace / "arm.urdf").write_text(arm.to_urdf())
+    source = lab.derive_ik(arm.chain(), "position", compiled=False).source
+    provider.script(*(f"````python\n{source}# {last}\n````" for last in ("first", MARKUP)))
+    ik.robot.value, ik.model.value, ik.review.value = "no_such_arm", "mock", True
+    ik.start.click()
+    assert "no such file, run or bundled robot" in ik.message.value
+    ik.robot.value = "arm.urdf"
+    ik.start.click()
+    ik.pay.click()
+    studio.refresh()
+    assert len(reviews.waiting) == 1  # the baseline beside it is nobody's design
+    assert "100%, closed-form" in ik.progress.value and "waits for review" in ik.progress.value
+    assert reviews.showcase.views[0].note == "2 branches"
+
+    reviews.words.value = "say what the branches are"
+    reviews.refine.click()
+    reviews.pay.click()
+    assert "say what the branches are" in provider.requests[1].body["messages"][-1]["content"]
+    assert "-# first" in reviews.facts.value and MARKUP not in reviews.facts.value
+    reviews.reject.click()
+    reviews.pay.click()
+    studio.go_to(ik)
+    assert ik.run.summary["metrics"]["solved_by"] == {"builtin": 1, "mock": 0}
+    assert ik.run.status == "done" and "rejected" in ik.progress.value
+
+
 def test_a_second_reviewer_is_told_and_keeps_their_words(studio):
     run = Run.create("design_robot", {"prompt": "a cart", "model": "builtin", "review": True})
     with pytest.raises(AwaitingReview):
@@ -161,7 +221,7 @@ def test_history_is_paged_and_outlives_a_damaged_run(studio, workspace):
     for number in range(9):
         shutil.copytree(first.folder, workspace / f"artifacts/copy{number}")
     (workspace / "artifacts/copy0/summary.json").write_text("{")
-    studio.tabs.selected_index = 3
+    studio.go_to(studio.history)
     cards = [card.value for card in studio.history.cards]
     studio.history.older.click()
     cards += [card.value for card in studio.history.cards]
@@ -179,7 +239,8 @@ def test_the_leaderboard_follows_its_terrain(studio):
         write_json(
             run.folder / "summary.json", run.summary | {"status": "done", "metrics": metrics}
         )
-    studio.tabs.selected_index, table = 4, studio.leaders.table
+    studio.go_to(studio.leaders)
+    table = studio.leaders.table
     assert table.value.index("sprinter") < table.value.index("&lt;img")
     studio.leaders.terrain.value = "stairs"
     assert table.value.index("sprinter") > table.value.index("&lt;img")

@@ -12,7 +12,7 @@ from lab.ui.studio.browser import PictureDrop
 from lab.ui.studio.designs import Stored
 from lab.ui.studio.jobs import Jobs
 from lab.ui.studio.panel import page, reveal, row
-from lab.ui.studio.progress import follow_up_page, run_page, suggested_changes
+from lab.ui.studio.progress import film_page, follow_up_page, run_page, suggested_changes
 from lab.ui.studio.runner import RunPanel, number
 from lab.workspace import workspace
 
@@ -23,10 +23,12 @@ class DesignPanel(RunPanel):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self.follow_up: Run | None = None  # its latest stress test or export
-        self.results, self.suggested = ipywidgets.HTML(), row()
+        self.results, self.suggested, self.film = ipywidgets.HTML(), row(), ipywidgets.HTML()
         form, self._next = self._request_form(), self._next_steps()
-        below = self.showcase.beside(self.progress, self._next, self._controls)
-        self.widget = ipywidgets.VBox([form, self.notices, below, self.results, self.suggested])
+        below = self.showcase.beside(
+            self.progress, self._next, self.results, self.suggested, self._controls
+        )
+        self.widget = ipywidgets.VBox([form, self.notices, below, self.film])
 
     def open(self, run: Run, design: str | None = None) -> None:
         self.follow_up = None
@@ -35,7 +37,9 @@ class DesignPanel(RunPanel):
     def draw(self) -> None:
         working = self._draw_controls(self.design, self.refine, self.stress, self.export)
         self.results.value = follow_up_page(self.follow_up, working) if self.follow_up else ""
-        self._suggest(suggested_changes(self.follow_up) if self.follow_up and not working else [])
+        finished = None if working else self.follow_up
+        self._suggest(suggested_changes(finished) if finished else [])
+        self.film.value = film_page(finished) if finished else ""
         if (run := self.run) is None:
             self.progress.value = page("message", text="Each round will appear here.", tone="quiet")
             return reveal(self._next, False)

@@ -5,7 +5,7 @@ import ipywidgets
 from lab.sim.terrain import TERRAINS
 from lab.studies.rigid.leaderboard import leaderboard
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import Panel, page
+from lab.ui.studio.panel import SNUG, Panel, page, row
 
 SHOWN = 50
 
@@ -14,10 +14,12 @@ class LeaderboardPanel(Panel):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         options = {"mean of all four": None} | {name: name for name in TERRAINS}
-        self.terrain = ipywidgets.Dropdown(options=list(options.items()), description="Terrain")
+        self.terrain = ipywidgets.Dropdown(
+            options=list(options.items()), description="Terrain", **SNUG
+        )
         self.terrain.observe(lambda _: self.refresh(), "index")
         self.table = ipywidgets.HTML()
-        self.widget = ipywidgets.VBox([self.terrain, self.notices, self.table])
+        self.widget = ipywidgets.VBox([row(self.terrain), self.notices, self.table])
 
     def draw(self) -> None:
         ranked = leaderboard(self.terrain.value)

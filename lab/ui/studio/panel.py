@@ -14,6 +14,7 @@ from lab.ui.displays import html
 from lab.ui.studio.jobs import Jobs
 
 Action = Callable[[], None]
+SNUG = {"layout": {"width": "auto"}, "style": {"description_width": "initial"}}
 
 
 class Panel:

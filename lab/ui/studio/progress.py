@@ -32,15 +32,19 @@ def follow_up_page(run: Run, working: bool) -> str:
     """A stress test's results, or an export's download."""
     summary = run.summary
     done = summary["status"] == "done" and not working
-    exports, film = run.folder / "exports", run.design().folder / "motion.png"
+    exports = run.folder / "exports"
     return run_page(
         "follow_up",
         run,
         working,
         metrics=summary["metrics"] if done else {},
         download=done and exports.is_dir() and data_url(_zipped(exports), "application/zip"),
-        film=done and film.exists() and data_url(film.read_bytes()),
     )
+
+
+def film_page(run: Run) -> str:
+    film = run.design().folder / "motion.png"
+    return page("film", film=data_url(film.read_bytes())) if film.exists() else ""
 
 
 def thumbnail(design: Stored) -> str | None:

@@ -10,8 +10,7 @@ from lab.runs.overview import cost_text
 from lab.runs.review import Choice, Request, decide, pending, waiting_runs
 from lab.runs.run import Run
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import Action, Panel, offer, page, reveal, row
-from lab.ui.studio.runner import SNUG
+from lab.ui.studio.panel import SNUG, Action, Panel, offer, page, reveal, row
 from lab.ui.studio.showcase import Showcase
 
 

@@ -9,11 +9,9 @@ from lab.llm.settings import BUILTIN, MANUAL
 from lab.runs.run import Run
 from lab.studies.launch import plan
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import Panel, reveal, row
+from lab.ui.studio.panel import SNUG, Panel, reveal, row
 from lab.ui.studio.progress import can_resume
 from lab.ui.studio.showcase import Showcase
-
-SNUG = {"layout": {"width": "auto"}, "style": {"description_width": "initial"}}
 
 
 class RunPanel(Panel):

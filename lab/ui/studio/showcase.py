@@ -34,12 +34,15 @@ class Showcase:
         shown = [(_home(file), file.read_bytes(), [*found]) for file, found in present]
         if shown == self._shown:
             return
-        for old in (*self.views, *self.widget.children):
-            old.close()  # each view holds a megabyte and a WebGL context
+        old = (*self.widget.children, *self.views)
         self.widget.children, self.views, self._shown = (), [], shown
+        for widget in old:
+            widget.close()  # each view holds a megabyte and a WebGL context
         try:
             for file, found in present:
-                self.views.append(View(_subject(file), [Finding(**each) for each in found]))
+                view = View(_subject(file), [Finding(**each) for each in found])
+                view.faults = [f for f in view.faults if f["bodies"]]  # the panel lists them all
+                self.views.append(view)
         except RobotError as error:  # a round that failed may hold anything
             text = f"It cannot be drawn: {error}"
             self.widget.children = [ipywidgets.HTML(page("message", text=text, tone="quiet"))]

@@ -10,9 +10,9 @@ from lab.studies.continuum.task import load_task, task_names
 from lab.studies.ik.params import MAX_JOINTS
 from lab.ui.studio.designs import designs_of
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import offer, page, reveal, row
+from lab.ui.studio.panel import SNUG, offer, page, reveal, row
 from lab.ui.studio.progress import run_page, thumbnail
-from lab.ui.studio.runner import SNUG, RunPanel, number
+from lab.ui.studio.runner import RunPanel, number
 from lab.workspace import workspace
 
 

@@ -23,7 +23,11 @@ class Scene {
     Object.assign(this, { model, viewer, staging: model.get("staging") });
     viewer.gui.domElement.remove();
     const setSize = viewer.set_3d_pane_size.bind(viewer);
-    viewer.set_3d_pane_size = () => setSize(holder.clientWidth || 640, model.get("height"));
+    viewer.set_3d_pane_size = () => {
+      const width = holder.clientWidth || 640, height = model.get("height");
+      viewer.camera.zoom = Math.min(1, (1.1 * width) / height); // a narrow view takes it all in too
+      setSize(width, height);
+    };
     this.resizing = new ResizeObserver(viewer.set_3d_pane_size);
     this.resizing.observe(holder);
 
