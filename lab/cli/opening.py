@@ -12,6 +12,8 @@ import typer
 from lab.errors import LabError
 from lab.workspace import init_workspace, workspace
 
+_ONLY_US = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+
 
 def open_notebooks(
     context: typer.Context,
@@ -33,7 +35,7 @@ def open_notebooks(
 
 
 def _voila() -> list[str]:
-    """Left alone, Voilà asks for no token, and serves the pictures beside its notebook."""
+    """Left alone, Voilà asks for no token, serves files, and has its page fetch from a CDN."""
     from lab.runs.notebooks import find_notebook
 
     if not find_notebook("studio").path.is_relative_to(workspace()):
@@ -43,6 +45,9 @@ def _voila() -> list[str]:
         "--Voila.auto_token=True",
         "--VoilaConfiguration.file_denylist=.*",
     ]
+    guards.append(
+        f"--Voila.tornado_settings={ {'headers': {'Content-Security-Policy': _ONLY_US}} }"
+    )
     return ["voila", str(find_notebook("studio").path), *guards]
 
 

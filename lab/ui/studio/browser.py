@@ -17,4 +17,4 @@ class CopyButton(anywidget.AnyWidget):  # type: ignore[misc]
 
 class PictureDrop(anywidget.AnyWidget):  # type: ignore[misc]
     _esm = _script("drop.js")
-    content = traitlets.Bytes().tag(sync=True)
+    content = traitlets.CBytes().tag(sync=True)  # it arrives as a memoryview
