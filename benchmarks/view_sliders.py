@@ -17,7 +17,9 @@ MOVES = 300
 def rate(view, mode):
     session, sent = Session(key=b"benchmark"), []
     view.mode = mode
-    view.comm.send = lambda data, buffers: sent.append(session.serialize(session.msg("comm_msg", data)))
+    view.comm.send = lambda data, buffers: sent.append(
+        session.serialize(session.msg("comm_msg", data))
+    )
     start, values = time.process_time(), list(view.values)
     for turn in np.sin(np.arange(1, MOVES + 1) / 20):
         slider = view.sliders[0]

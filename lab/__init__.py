@@ -36,6 +36,7 @@ _HOMES = {
     "load_runs": "lab.runs.tables",
     "save_csv": "lab.runs.tables",
     "paper_figures": "lab.ui.paper.save",
+    "explore": "lab.ui.paper.explore",
     "picture": "lab.sim.picture",
     "score_ik": "lab.studies.ik.score",
     "show": "lab.ui.displays",
@@ -43,6 +44,9 @@ _HOMES = {
     "solve_ik": "lab.studies.oneshot",
     "start_run": "lab.studies.stages",
     "stress_test": "lab.studies.oneshot",
+    "train_controller": "lab.studies.oneshot",
+    "make_env": "lab.studies.continuum.control.env",
+    "train_ppo": "lab.studies.continuum.control.ppo",
     "Robot": "lab.robot.model",
     "load_robot": "lab.robot.load",
 }

@@ -27,6 +27,10 @@ class ParameterError(LabError):
     """A parameter that is unknown, of the wrong type or out of range."""
 
 
+class WriteError(LabError, OSError):
+    """A file that the system would not write: its disk is full or read-only, say."""
+
+
 def in_words(error: Exception) -> str:
     """Its message, and for one that the lab did not mean to raise, its kind."""
     return str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"

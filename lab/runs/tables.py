@@ -11,11 +11,11 @@ import pandas as pd
 from lab.errors import ParameterError, suggest
 from lab.files import read_json, write_file
 from lab.runs.run import FORMAT
-from lab.workspace import locate, workspace
+from lab.workspace import artifacts, locate, run_folders
 
 Table = Literal["runs", "designs", "rounds"]
 Row = dict[str, Any]
-_COMPARED = ("hashes.prompts", "hashes.suite", "hashes.scene", "served_models")
+_COMPARED = ("hashes.prompts", "hashes.suite", "hashes.task", "served_models")
 
 
 def load_runs(folder: str | os.PathLike[str] | None = None, table: Table = "runs") -> pd.DataFrame:
@@ -26,15 +26,11 @@ def load_runs(folder: str | os.PathLike[str] | None = None, table: Table = "runs
     """
     if table not in get_args(Table):
         raise ParameterError(f"There is no table {table!r}. {suggest(table, get_args(Table))}")
-    top = workspace() / "artifacts" if folder is None else locate(Path(folder))
+    top = artifacts() if folder is None else locate(Path(folder))
     if folder is not None and not top.is_dir():
         raise ParameterError(f"There is no folder {top}.")
-    folders = (
-        [top]
-        if (top / "summary.json").exists()
-        else sorted(path for path in top.glob("*") if path.is_dir())
-    )
-    rows = [row for each in folders if not each.name.startswith(".") for row in _rows(each, table)]
+    folders = [top] if (top / "summary.json").exists() else run_folders(top)
+    rows = [row for each in folders for row in _rows(each, table)]
     frame = pd.DataFrame(rows or None, columns=None if rows else ["run_id", "notebook", "status"])
     _warn_of_mixtures(frame)
     return frame
@@ -104,15 +100,11 @@ def _flat(values: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 def _warn_of_mixtures(frame: pd.DataFrame) -> None:
     for column in (name for name in _COMPARED if name in frame):
-        keys = [
-            "notebook",
-            *(
-                ["model"]
-                if column == "served_models"
-                else ["params.task"] * ("params.task" in frame)
-            ),
-        ]
         stated = frame[frame[column].notna() & frame[column].astype(bool)]
+        if column == "hashes.task":  # a run that takes a design does not name its task
+            stated = stated[stated.reindex(columns=["params.task"])["params.task"].notna()]
+        subject = "model" if column == "served_models" else "params.task"
+        keys = [name for name in ("notebook", subject) if name in frame]
         counts = stated.groupby(keys, dropna=False, sort=False)[column].nunique()
         for key in counts[counts > 1].index:
             warnings.warn(

@@ -10,6 +10,7 @@ _DISPLAYED = (
     "lab.sim.mobility.score.Mobilities",
     "lab.sim.trial.Trial",
     "lab.sim.trial.Trials",
+    "lab.studies.continuum.control.stage.Training",
     "lab.studies.continuum.design.ContinuumDesigns",
     "lab.studies.rigid.design.Design",
     "lab.studies.rigid.stress.Abilities",

@@ -12,7 +12,7 @@ import mujoco
 from lab.errors import LabError
 from lab.robot.export.write import export
 from lab.robot.load import robot_file
-from lab.workspace import locate, workspace
+from lab.workspace import artifacts, locate
 
 POLL_S = 0.5
 # Finished designs, and those that wait for review, under a design's folder.
@@ -49,7 +49,7 @@ def watch(reference: str | None, say: Callable[[str], object]) -> None:
 def newest(reference: str | None) -> Path | None:
     """The latest design of the workspace, a run or a design's folder; or else that robot's file."""
     if reference is None:
-        folder, homes = workspace(), ["artifacts/*/designs/*/"]
+        folder, homes = artifacts(), ["*/designs/*/"]
     elif (folder := locate(reference)).is_dir():
         homes = ["", "designs/*/"]
     else:

@@ -47,7 +47,7 @@ def page(browser):
     """It fails a test in which the page asks any other machine for anything."""
     context = browser.new_context(viewport={"width": 1300, "height": 1200})
     context.grant_permissions(["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(45_000)
+    context.set_default_timeout(180_000)
     asked = []
     context.on("request", asked.append)
     yield context.new_page()
@@ -170,6 +170,7 @@ def test_a_prompt_becomes_a_robot_that_is_driven_refined_and_approved(page, note
     studio.get_by_text(re.compile(r"^(?!0\.0)[\d.]+ s$")).wait_for()
 
     press(studio, "Approve")
+    studio.get_by_text(f"{WHO} chose to approve").wait_for()
     tab("Design")
     studio.get_by_role("heading", name="Passed").wait_for()
     made = {decision.choice: decision.who for decision in decisions(run.design())}

@@ -1,5 +1,7 @@
 """The Python side of the 3D view. test_jupyterlab.py has the browser's."""
 
+import io
+
 import mujoco
 import numpy as np
 import pytest
@@ -108,6 +110,16 @@ def test_a_motion_is_saved_as_a_picture_and_a_film(workspace):
         assert still.size == (64, 48) and len(still.getcolors(9999)) > 10
     with Image.open(view.save("a.gif", (64, 48))) as film:
         assert (film.n_frames, film.info["duration"]) == (4, 100)
+
+
+def test_the_browsers_pictures_come_back_as_a_gif():
+    view, answers, shots = lab.View(random_robot(0)), [], []
+    view.send = lambda _, files: answers.extend(files)
+    for color in ("red", "blue"):
+        Image.new("RGB", (8, 8), color).save(png := io.BytesIO(), "PNG")
+        shots.append(png.getbuffer())
+    view._handle_custom_msg({"do": "gif"}, shots)
+    assert Image.open(io.BytesIO(answers[0])).n_frames == 2
 
 
 def test_two_designs_share_one_scale():

@@ -17,7 +17,7 @@ from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.diff import WORLD
 from lab.studies.continuum.feasibility import Assessment, assess
 from lab.studies.continuum.params import Route
-from lab.studies.continuum.report import keep_picture
+from lab.studies.continuum.report import portrait
 from lab.studies.continuum.rules import broken_rules
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.vetting import fault
@@ -67,6 +67,7 @@ class Judge:
     folder: DesignFolder
     reviewer: Client | None  # None is the builtin rules
     human: bool
+    semantic: bool = True  # training has no use for an opinion on what it is about to try
 
     def __call__(self, reply: str) -> Verdict[Candidate]:
         files: dict[str, str] = {}
@@ -86,7 +87,7 @@ class Judge:
         if assessment.world:
             files["integrated.xml"] = assessment.world.xml
         found = list(assessment.findings)
-        if assessment.feasible:
+        if assessment.feasible and self.semantic:
             review, found = self._review(candidate)
             candidate = replace(candidate, review=review)
         self.folder.record("assessment", **candidate.record())
@@ -121,13 +122,15 @@ class Judge:
 
     def _ask_a_person(self, candidate: Candidate) -> tuple[Decision, list[Finding]]:
         world, review = candidate.assessment.world, candidate.review
-        assert world and review
+        assert world
         facts = prompt("facts.md", self.task, facts=candidate.assessment.facts)
-        summary = f"{self.task.objective}\n\n{facts}\n\nReview by {review.by}: {review.reason}"
+        summary = f"{self.task.objective}\n\n{facts}"
+        if review:
+            summary += f"\n\nReview by {review.by}: {review.reason}"
         return ask_a_person(
             self.folder,
             world.xml,
             WORLD,
             summary,
-            lambda name: keep_picture(self.folder, name, world),
+            lambda name: self.folder.keep_picture(name, portrait(world)),
         )

@@ -14,7 +14,7 @@ from lab.ui.studio.jobs import Jobs
 from lab.ui.studio.panel import page, reveal, row
 from lab.ui.studio.progress import film_page, follow_up_page, run_page, suggested_changes
 from lab.ui.studio.runner import RunPanel, number
-from lab.workspace import workspace
+from lab.workspace import artifacts
 
 
 class DesignPanel(RunPanel):
@@ -74,8 +74,8 @@ class DesignPanel(RunPanel):
         request = {"prompt": self.prompt.value.strip(), "rounds": self.rounds.value}
         if content := self.picture.content:
             # Not its own name, which is the browser's to choose.
-            name = f"artifacts/.uploads/{hashlib.sha256(content).hexdigest()[:16]}"
-            request["image"] = str(write_file(workspace() / name, content))
+            name = f".uploads/{hashlib.sha256(content).hexdigest()[:16]}"
+            request["image"] = str(write_file(artifacts() / name, content))
         self._start(request)
 
     def _suggest(self, changes: list[str]) -> None:

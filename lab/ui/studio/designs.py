@@ -12,7 +12,7 @@ from lab.runs.run import Run
 
 _FINALS = ("final.urdf", "final.xml", "final.py")
 _OF_A_ROUND = ("robot.urdf", "integrated.xml", "solution.py")
-NOTEBOOKS = {"request": "design_robot", "task": "design_continuum", "goal": "solve_ik"}
+_NOTEBOOKS = {"request": "design_robot", "task": "design_continuum", "goal": "solve_ik"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Stored:
     @property
     def notebook(self) -> str | None:
         """That of its study."""
-        return next((name for key, name in NOTEBOOKS.items() if key in self.about), None)
+        return next((name for key, name in _NOTEBOOKS.items() if key in self.about), None)
 
     @property
     def title(self) -> str:
@@ -46,7 +46,8 @@ class Stored:
         if self.notebook == "solve_ik":
             return "{robot}, joints {lower} to {upper}, {goal}".format(**about)
         if self.notebook == "design_continuum":
-            return f"{about['task']}: {(about.get('concept') or {}).get('name', 'no concept')}"
+            concept = about.get("concept")
+            return f"{about['task']}: {concept['name']}" if concept else str(about["task"])
         return str(about.get("request") or self.folder.name)
 
     @property

@@ -47,7 +47,7 @@ class RunPanel(Panel):
         return working
 
     def _start(self, values: dict[str, Any]) -> None:
-        chosen = {"model": self.model.value, "review": self.review.value}
+        chosen = {"model": self.model.value} | ({"review": True} if self.review.value else {})
         launch = plan(self.notebook, values | chosen)
         launch.params.preflight()
 

@@ -1,28 +1,45 @@
 """Crawlers, sized to the steps, gaps and passages of the course."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lab.robot.inertia import GRAVITY
-from lab.studies.continuum.builtin.parts import TWO, Json, Maker
-from lab.studies.continuum.spec import MATERIALS
+from lab.studies.continuum.builtin.parts import THREE, TWO, Json, Maker
+from lab.studies.continuum.spec import MATERIALS, MIN_FRICTION
 from lab.studies.continuum.survey import survey
 
-_FORWARD, _UP = np.array([1.0, 0.0, 0.0]), np.array([0.0, 0.0, 1.0])
+_FORWARD, _LEFT, _UP = np.eye(3)
+
+
+def turtle(maker: Maker) -> Json:
+    """A slippery hull that four long legs lift and throw forward, fore and hind in turn."""
+    return _hull(maker, "turtle", 0.74, (0.25, -0.25))
+
+
+def mudskipper(maker: Maker) -> Json:
+    """A long, slippery hull that two legs row along, as crutches do."""
+    return _hull(maker, "mudskipper", 0.9, (0.12,))
+
+
+def sprawler(maker: Maker) -> Json:
+    """A short hull, carried clear of the ground on four arched legs."""
+    return _hull(maker, "sprawler", 0.55, (0.4, -0.4), curve_deg=45)
+
+
+def climber(maker: Maker) -> Json:
+    """Two pairs of legs, and a fifth behind that pushes the hull over what they have cleared."""
+    spec = _hull(maker, "climber", 0.6, (0.36, -0.22))
+    leg = spec["limbs"][0]["sections"][0]
+    tail = {"name": "tail", "at": [-0.45 * spec["base"]["size"][0], 0, 0], "direction": -_FORWARD}
+    tendons = [leg["tendons"][0] | {"angle_deg": angle} for angle in TWO]
+    spec["limbs"].append(tail | {"facing": -_UP, "sections": [leg | {"tendons": tendons}]})
+    return spec
 
 
 def caterpillar(maker: Maker) -> Json:
-    """A flat, grippy body of four sections that arch one after another, so a hump runs along it."""
-    return _ribbon(maker, "caterpillar", 4, width=0.05, friction=1.0)
-
-
-def inchworm(maker: Maker) -> Json:
-    """A slippery body of three sections, with a grippy foot at each end that it plants in turn."""
-    spec = _ribbon(maker, "inchworm", 3, width=0.06, friction=0.2)
-    foot = spec["limbs"][0]["sections"][0] | {"length": 0.012, "friction": 1.2, "tendons": []}
-    spec["limbs"][0]["sections"][-1]["length"] -= foot["length"]
-    spec["limbs"][0]["sections"].append(foot)
-    spec["base"]["friction"] = 1.2
-    return spec
+    """A flat, grippy body of three sections that arch one after another, so a hump runs along it."""
+    return _ribbon(maker, "caterpillar", 3, width=0.05, friction=1.0)
 
 
 def ripple(maker: Maker) -> Json:
@@ -30,29 +47,27 @@ def ripple(maker: Maker) -> Json:
     return _ribbon(maker, "rippling sheet", 5, width=0.08, friction=1.0, material="foam")
 
 
-def quadruped(maker: Maker) -> Json:
-    """Four sprawling legs, which lift and swing, on a spine that can rear up."""
-    course, girth = survey(maker.task.layout), maker.scale.girth
-    height = min(0.022 + course.rise, 0.6 * course.headroom, maker.room(_UP) - 0.02)
-    curve = np.radians(80)
-    length = min(max(height, 0.02) * curve / (1 - np.cos(curve)), 0.9 * maker.room(np.eye(3)[1]))
-    leg = {"length": length, "radius": length / 17 * girth + 0.001, "curve_deg": np.degrees(curve)}
-    leg = maker.section(leg | {"friction": 0.3}, (180, 60, 300), 70, 0.3 * length, raised=True)
-    spine = {"length": 0.55 * _length(maker), "width": 0.026, "thickness": 0.01 * girth}
-    body = {"name": "spine", "direction": _FORWARD, "facing": _UP}
-    body["sections"] = [maker.section(spine | {"friction": 0.2}, TWO, 50, 0.05, raised=True)]
-    legs = [
-        {"name": name, "parent": "spine", "along": along, "at": [0, 0.012, 0], "mirror": True}
-        | {"direction": [0, 1, 0], "facing": -_UP, "sections": [leg]}
-        | {"tip": {"radius": 1.2 * leg["radius"], "friction": 1.2}}
-        for name, along in (("hind_leg", 0.03), ("fore_leg", 0.97))
-    ]
-    return {"name": "quadruped", "base": {"size": [0.01, 0.026, 0.01]}, "limbs": [body, *legs]}
-
-
 def _length(maker: Maker) -> float:
     room = min(maker.room(-_FORWARD), maker.task.limits.size)
     return room * min(0.9 * maker.scale.length, 0.92)
+
+
+def _hull(
+    maker: Maker, name: str, share: float, hips: Sequence[float], curve_deg: float = 0
+) -> Json:
+    """Legs leave the hull in pairs, at shares of its length from its middle."""
+    room = min(maker.room(_LEFT), 0.42 * survey(maker.task.layout).width)
+    length = room * min(0.8 * maker.scale.length, 0.84)
+    leg = {"length": length, "radius": length / 16 * maker.scale.girth, "friction": 1.2}
+    leg = maker.section(leg | {"curve_deg": curve_deg}, THREE, 90, length / 8, raised=True)
+    hull = np.array([share * _length(maker), 0.3 * room, 0.14 * room])
+    legs = [
+        {"name": f"leg_{number}", "at": [hip * hull[0], 0.2 * hull[1], 0], "mirror": True}
+        | {"direction": _LEFT, "facing": -_UP, "sections": [leg]}
+        for number, hip in enumerate(hips, 1)
+    ]
+    base = {"shape": "ellipsoid", "size": hull, "friction": MIN_FRICTION}
+    return {"name": name, "base": base, "limbs": legs}
 
 
 def _ribbon(
@@ -69,7 +84,7 @@ def _ribbon(
     shape = {"length": length / count, "width": width, "thickness": thickness}
     shape |= {"material": material, "friction": friction}
     weight = made_of.density * GRAVITY * length * width * thickness
-    section = maker.section(shape, TWO, 80, weight * length / 12, raised=True, local=True)
+    section = maker.section(shape, TWO, 320 / count, weight * length / 12, raised=True, local=True)
     body = {"name": "body", "direction": _FORWARD, "facing": _UP}
     body["sections"] = [dict(section) for _ in range(count)]
     return {"name": name, "base": {"size": [0.012, width, thickness]}, "limbs": [body]}

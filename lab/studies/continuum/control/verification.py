@@ -1,0 +1,100 @@
+"""The verdict on a controller: the task's own test, on new trials, at a finer step."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from lab.studies.continuum.control.budget import TRAINING_TRIALS, Checkpoint
+from lab.studies.continuum.control.policy import Policy
+from lab.studies.continuum.control.rollout import roll_out
+from lab.studies.continuum.control.training import steps
+from lab.studies.continuum.episode import Episode
+from lab.studies.continuum.world import Controller, World
+from lab.workspace import cores
+
+TRIALS, NEEDED = 20, 16
+HOPELESS = 6  # if so many fail before any passes, the verdict is settled
+Outcome = tuple[bool, str]
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    passed: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verification:
+    trials: tuple[Trial, ...]
+    timestep: float
+
+    @property
+    def passed(self) -> int:
+        return sum(trial.passed for trial in self.trials)
+
+    @property
+    def verified(self) -> bool:
+        return self.passed >= NEEDED
+
+    @property
+    def failures(self) -> list[str]:
+        """Each way of failing, the commonest first, with its first example."""
+        alike = defaultdict(list)
+        for trial in self.trials:
+            if not trial.passed:
+                alike[re.sub(r"-?[\d.]+", "", trial.reason)].append(trial.reason)
+        ways = sorted(alike.values(), key=len, reverse=True)
+        return [f"in {len(way)} of {len(self.trials)} trials, {way[0]}" for way in ways]
+
+
+def verify(
+    world: World,
+    policy: Policy,
+    attempt: int = 0,
+    timestep: float | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> Verification:
+    """Every design meets the same trials. Each attempt has its own, since failures are fed back."""
+    step = timestep or steps(world.task).verification
+
+    def play(numbers: Sequence[int]) -> list[Outcome]:
+        entries = [(world, policy, number) for number in numbers]
+
+        def work() -> list[Outcome]:
+            return [_outcome(world, each) for each in roll_out(entries, step, exact=True)]
+
+        return list((checkpoint or Checkpoint()).recall(entries, ("verdicts", step), work))
+
+    return _held_out(play, attempt, step)
+
+
+def verify_controller(world: World, controller: Controller) -> Verification:
+    """The same verdict on any function from the state to commands."""
+    step = steps(world.task).verification
+
+    def play(numbers: Sequence[int]) -> list[Outcome]:
+        return [_outcome(world, world.simulate(controller, each, step)) for each in numbers]
+
+    return _held_out(play, 0, step)
+
+
+def _held_out(
+    play: Callable[[Sequence[int]], list[Outcome]], attempt: int, timestep: float
+) -> Verification:
+    first, trials = TRAINING_TRIALS + attempt * TRIALS, list[Trial]()
+    at_once = min(2 * cores(), 8)  # each holds every step in memory
+    for part in (range(first, first + HOPELESS), range(first + HOPELESS, first + TRIALS)):
+        for numbers in (part[start : start + at_once] for start in range(0, len(part), at_once)):
+            trials += [
+                Trial(number, *each) for number, each in zip(numbers, play(numbers), strict=True)
+            ]
+        if not any(trial.passed for trial in trials):
+            break
+    return Verification(tuple(trials), timestep)
+
+
+def _outcome(world: World, episode: Episode) -> Outcome:
+    result = world.judge(episode)
+    return bool(result.passed), result.reason
