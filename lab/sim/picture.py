@@ -13,6 +13,7 @@ from lab.sim.stage import Drawable, Stage, stage
 from lab.sim.trial import Trial, Trials
 
 AZIMUTH_DEG, ELEVATION_DEG = -52, 22
+BEHIND_DEG = -112  # from where steps show, and whatever else a robot faces
 DISTANCE = 4.5  # from the robot, in its radii
 _SUN = np.array([0.45, -0.25, 0.86])
 _SKY = np.array([0.97, 0.975, 0.985])
@@ -33,7 +34,7 @@ def picture(
         captions = [f"{t.terrain}, {t.engine}: {t.verdict}, {t.score:.0f}" for t in subject]
         return sheet(tiles, captions, columns=min(4, len(tiles)))
     if azimuth_deg is None:
-        azimuth_deg = best_azimuth_deg(subject)
+        azimuth_deg = BEHIND_DEG if isinstance(subject, Trial) else AZIMUTH_DEG
     width, height = (round(_OVERSAMPLING * each) for each in size)
     scene = stage(subject)
     eye, rays = _camera(scene, width, height, towards_eye(azimuth_deg, elevation_deg))
@@ -41,11 +42,6 @@ def picture(
     colors = _shade(scene, eye, rays).reshape(height, width, 3)
     image = Image.fromarray((255 * colors.clip(0, 1)).astype(np.uint8))
     return image.resize(size, Image.Resampling.LANCZOS)
-
-
-def best_azimuth_deg(subject: Drawable) -> float:
-    """A trial is seen from downhill, where the steps show."""
-    return -112 if isinstance(subject, Trial) else AZIMUTH_DEG
 
 
 def sheet(tiles: Sequence[Image.Image], captions: Sequence[str], columns: int) -> Image.Image:

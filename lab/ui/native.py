@@ -88,7 +88,6 @@ def _show(model: mujoco.MjModel) -> None:
     data = mujoco.MjData(model)
     if model.nkey:
         mujoco.mj_resetDataKeyframe(model, data, 0)
-    try:
-        viewer.launch(model, data)
-    except mujoco.FatalError:
-        raise SystemExit(1) from None
+    if not viewer.glfw.init():  # MuJoCo would leave a log file in the user's folder
+        raise SystemExit(1)
+    viewer.launch(model, data)

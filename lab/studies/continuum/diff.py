@@ -24,7 +24,7 @@ def _measures(file: Path) -> dict[str, str]:
     low, high = Outline.of(model, geoms_of(model, bodies)).bounds(at_rest(model))
     joints = np.isin(model.jnt_bodyid, list(bodies)) & (model.jnt_stiffness > 0)
     measures = {
-        "mass": f"{model.body(ROBOT).subtreemass[0]:.3g} kg",
+        "mass": f"{model.body_mass[bodies[1:]].sum():.3g} kg",  # the first is the carriage
         "size": " × ".join(f"{each:.3f}" for each in high - low) + " m",
         "links": str(len(bodies) - 1),
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lab.files import read_json
-from lab.runs.review import Request, waiting
+from lab.runs.review import waiting
 from lab.runs.run import Run
 
 _FINALS = ("final.urdf", "final.xml", "final.py")
@@ -55,7 +55,7 @@ class Stored:
         """None while it is neither finished nor waiting for a person."""
         if self.result:
             return str(self.result.get("outcome") or "not scored").replace("_", " ")
-        return "waits for review" if self._waiting else None
+        return "waits for review" if waiting(self.run.design(self.folder.name)) else None
 
     @property
     def latest(self) -> tuple[Path | None, Sequence[Mapping[str, Any]]]:
@@ -63,8 +63,10 @@ class Stored:
         for name in _FINALS:
             if (self.folder / name).exists():
                 return self.folder / name, self.result.get("findings", ())
-        if request := self._waiting:
-            return self.folder / request.files[-1], ()
+        # A round that was put to a person has no verdict until the run takes in their decision.
+        unjudged = len([*self.folder.glob("round_*")]) > len(self.rounds)
+        if unjudged and (request := self._read("review/request.json")):
+            return self.folder / request["files"][-1], ()
         for verdict in sorted(self.folder.glob("round_*/verdict.json"), reverse=True):
             for file in map(verdict.with_name, _OF_A_ROUND):
                 if file.exists():
@@ -75,10 +77,6 @@ class Stored:
     def picture(self) -> Path | None:
         pictures = [*self.folder.glob("picture.png"), *self.folder.glob("review/*.png")]
         return max(pictures, key=lambda path: path.stat().st_mtime, default=None)
-
-    @cached_property
-    def _waiting(self) -> Request | None:
-        return waiting(self.run.design(self.folder.name))
 
     def _read(self, name: str) -> dict[str, Any]:
         return dict(read_json(self.folder / name)) if (self.folder / name).exists() else {}

@@ -68,6 +68,7 @@ class ContinuumPanel(_StudyPanel):
         super().__init__(jobs, "Design soft robots", self.task, self.designs, self.rounds)
         self.task.observe(lambda _: self.attempt(self._describe), "value")
         self.task.value = "button"
+        self.attempt(self._describe)
 
     def _describe(self) -> None:
         self.hint.value = page("message", text=load_task(self.task.value).objective, tone="quiet")

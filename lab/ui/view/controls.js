@@ -81,6 +81,7 @@ function sliderPanel(model, ask) {
       input.setAttribute("aria-label", name);
       return [input, element("output"), element("span", { title: name }, name)];
     });
+    list.style.setProperty("--label", `${Math.max(1, ...sliders.map((s) => s.name.length))}ch`);
     list.replaceChildren(...rows.map(([input, readout, name]) => box("", name, input, readout)));
     follow(model.get("values") ?? []);
   });

@@ -27,7 +27,7 @@ from lab.robot.model import Robot
 from lab.robot.pose import Array
 from lab.sim.branches import Branches
 from lab.sim.motion import Motion
-from lab.sim.picture import best_azimuth_deg, towards_eye
+from lab.sim.picture import AZIMUTH_DEG, BEHIND_DEG, towards_eye
 from lab.sim.rigs import Rig, rigs_of
 from lab.sim.stage import Drawable, stage
 from lab.sim.trial import Trial
@@ -82,11 +82,11 @@ class View(anywidget.AnyWidget):  # type: ignore[misc]
         body: object  # whose links the stage begins with
         if isinstance(subject, Branches):
             scene, self._rigs, body = subject.stage(), subject.rigs(), subject.robot
-            self._azimuth_deg = best_azimuth_deg(scene)
+            self._azimuth_deg = AZIMUTH_DEG
         elif isinstance(subject, Drawable):
             scene, self._rigs = stage(subject), rigs_of(subject)
             body = subject.robot if isinstance(subject, Trial) else subject
-            self._azimuth_deg = best_azimuth_deg(subject)
+            self._azimuth_deg = BEHIND_DEG if isinstance(subject, Trial | Motion) else AZIMUTH_DEG
         else:
             raise ParameterError(
                 f"A view takes a robot, trial, motion or MuJoCo model, not {subject!r:.80}."

@@ -6,12 +6,15 @@ import re
 import shutil
 
 import pytest
+from typer.testing import CliRunner
 
 import lab
+from lab.cli import app
 from lab.llm.manual import AwaitingReply
 from lab.studies.ik import tasks
-from lab.studies.ik.llm_ik_folder import COLUMNS, import_folder, write_folder
+from lab.studies.ik.llm_ik_folder import COLUMNS, write_folder
 from lab.studies.ik.modes import Solution, given_in
+from lab.studies.ik.results import Results
 from lab.studies.ik.study import solve
 from lab.studies.ik.tasks import Task
 from lab.ui import ik_plots
@@ -270,12 +273,14 @@ def test_out_to_llm_iks_layout_and_in_again_without_keys(provider, workspace):
     result.write_text(
         result.read_text("utf-8").replace("100%", "86.5%"), "utf-8-sig", newline="\r\n"
     )
-    with pytest.raises(lab.LabError, match="exists and differs"):
-        write_folder(first.run, folder)
+    refused = CliRunner().invoke(app, ["write-llm-ik", str(first.run.folder), str(folder)])
+    assert "exists and differs" in str(refused.exception)
     (folder / "Keys").mkdir()
     (folder / "Keys/Hub.txt").write_text(KEY)
     (talk / "0-0-Position-Normal/2-Feedback.txt").symlink_to(folder / "Keys/Hub.txt")
-    second = import_folder(folder, score_samples=30, feedback_samples=30)
+    few = ["--parameter=score_samples=30", "--parameter=feedback_samples=30"]
+    imported = CliRunner().invoke(app, ["import", str(folder), *few, "--json"])
+    second = Results(lab.Run.open(json.loads(imported.stdout)["run_dir"]))
     shutil.rmtree(folder)
     row = second.row("arm_mock_0-1-Position-Extend")
     assert (row["published_success_rate"], row["success_rate"], row["cost_usd"]) == (
