@@ -31,6 +31,11 @@ class WriteError(LabError, OSError):
     """A file that the system would not write: its disk is full or read-only, say."""
 
 
+def in_words(error: Exception) -> str:
+    """Its message, and for one that the lab did not mean to raise, its kind."""
+    return str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known name, or else lists them."""
     names = list(known)

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 from filelock import FileLock, Timeout
 
 import lab
-from lab.errors import LabError, WriteError, suggest
+from lab.errors import LabError, WriteError, in_words, suggest
 from lab.files import append_line, read_json, read_lines, write_file, write_json, writing
 from lab.runs.overview import overview
 from lab.workspace import artifacts, locate, run_folders
@@ -171,8 +171,7 @@ class Run:
             self.set_status(pause.status, str(pause))
             raise
         except Exception as error:
-            plain = isinstance(error, LabError)
-            self.set_status("failed", str(error) if plain else f"{type(error).__name__}: {error}")
+            self.set_status("failed", in_words(error))
             raise
         finally:
             self._working.release()

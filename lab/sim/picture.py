@@ -13,6 +13,7 @@ from lab.sim.stage import Drawable, Stage, stage
 from lab.sim.trial import Trial, Trials
 
 AZIMUTH_DEG, ELEVATION_DEG = -52, 22
+BEHIND_DEG = -112  # from where steps show, and whatever else a robot faces
 DISTANCE = 4.5  # from the robot, in its radii
 _SUN = np.array([0.45, -0.25, 0.86])
 _SKY = np.array([0.97, 0.975, 0.985])
@@ -32,8 +33,8 @@ def picture(
         tiles = [picture(trial, (300, 225), azimuth_deg, elevation_deg) for trial in subject]
         captions = [f"{t.terrain}, {t.engine}: {t.verdict}, {t.score:.0f}" for t in subject]
         return sheet(tiles, captions, columns=min(4, len(tiles)))
-    if azimuth_deg is None:  # a trial is seen from downhill, where the steps show
-        azimuth_deg = -112 if isinstance(subject, Trial) else AZIMUTH_DEG
+    if azimuth_deg is None:
+        azimuth_deg = BEHIND_DEG if isinstance(subject, Trial) else AZIMUTH_DEG
     width, height = (round(_OVERSAMPLING * each) for each in size)
     scene = stage(subject)
     eye, rays = _camera(scene, width, height, towards_eye(azimuth_deg, elevation_deg))

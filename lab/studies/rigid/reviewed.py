@@ -7,12 +7,13 @@ from lab.llm.messages import Reply
 from lab.llm.refine import Verdict
 from lab.llm.settings import BUILTIN
 from lab.robot.extent import measure
+from lab.robot.load import load_robot
 from lab.robot.model import Robot
 from lab.robot.save import with_copies
 from lab.runs.review import Decision, hand_back
 from lab.runs.run import DesignFolder
 from lab.sim.picture import picture
-from lab.studies.human import ask_a_person
+from lab.studies.human import Kind, ask_a_person
 from lab.studies.rigid.brief import Brief, Parent
 from lab.studies.rigid.editing.builtin import CannotEdit, apply_edits
 from lab.studies.rigid.editing.diff import diff_robots
@@ -21,6 +22,8 @@ from lab.studies.rigid.judge import Candidate
 from lab.studies.rigid.params import DesignOptions
 from lab.studies.rigid.proposers import Contest, History, builtin_contest
 from lab.validation.findings import Findings
+
+ROBOT = Kind("robot.urdf", lambda old, new: diff_robots(load_robot(old), load_robot(new)))
 
 
 class Reviewed:
@@ -55,7 +58,7 @@ class Reviewed:
             decision, found = ask_a_person(
                 self._folder,
                 urdf,
-                ".urdf",
+                ROBOT,
                 summary,
                 lambda name: self._folder.keep_picture(name, picture(robot)),
             )
@@ -107,6 +110,10 @@ class Reviewed:
         ]
         if ignored := self._contest.about.get("ignored_words"):
             lines.append(f"The builtin designer ignored: {', '.join(ignored)}.")
-        if before:
-            lines += ["", "Changes:", *diff_robots(before.robot, robot)]
+        if before and not self._asked:
+            lines += [
+                "",
+                "Changes from the robot that it refines:",
+                *diff_robots(before.robot, robot),
+            ]
         return "\n".join(lines)

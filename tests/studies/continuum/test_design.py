@@ -117,6 +117,8 @@ def test_a_person_approves_refines_and_rejects_and_no_run_approves_itself():
         and run.folder.name in CliRunner().invoke(app, "review").output
     )
     first = pending(run)[1]
+    left = CliRunner().invoke(app, ["review", str(run.folder)], input="quit\n").output
+    assert "design_02" not in left and "free" in left and len(pending(run)) == 3
     answers = "yes\napprove\nrefine\nShorter please, but not softer.\nreject\n"
     CliRunner().invoke(app, ["review", str(run.folder), "--who", "test"], input=answers)
 
