@@ -72,6 +72,18 @@ def test_a_bad_parameter_makes_no_run(words, workspace):
     assert not (workspace / "artifacts").exists()
 
 
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("check", "ur5", "--fast"), "--fast"),
+        (("export", "ur5"), "--to"),
+        (("chek", "ur5"), "chek"),
+    ],
+)
+def test_a_usage_error_is_json_too(words, cause):
+    assert cause in run_json(*words, code=2)["error"]
+
+
 def test_a_broken_urdf_fails_and_keeps_its_folder():
     summary = run_json("run", "stress_test", "-p", "robot", CASES / "two_roots.urdf", code=1)
     assert summary["status"] == "failed" and "'post', 'stray'" in summary["message"]

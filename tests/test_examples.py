@@ -4,6 +4,7 @@ import pytest
 
 import lab
 from lab.files import read_json
+from lab.studies.launch import plan
 from tests.support import REPO
 
 EXAMPLES = REPO / "examples"
@@ -12,6 +13,14 @@ EXAMPLES = REPO / "examples"
 def test_the_ik_example_replays():
     results = lab.solve_ik("ur5", model=f"replay:{EXAMPLES / 'ik-ur5'}", score_samples=50)
     assert results.metrics()["solved"] == 3
+
+
+@pytest.mark.parametrize("models", ["manual,{}", "[{}, manual]"])
+def test_a_model_beside_a_replay_gets_its_tasks(models, workspace):
+    (workspace / "ik").symlink_to(EXAMPLES / "ik-ur5")
+    params = plan("solve_ik", {"model": models.format("replay:ik")}).params
+    assert params.tasks == read_json(EXAMPLES / "ik-ur5/summary.json")["params"]["tasks"]
+    assert sorted(params.model) == ["manual", "replay:ik"]
 
 
 @pytest.mark.parametrize("route", ["spec", "xml"])

@@ -32,6 +32,11 @@ app.command("import")(results.import_llm_ik)
 def main() -> None:
     try:
         app(with_pairs_joined(sys.argv[1:]), prog_name="lab")
+    except SystemExit as stop:
+        # typer has shown a usage error by now. Its class is in another place in each version.
+        if "--json" in sys.argv and (said := getattr(stop.__context__, "format_message", None)):
+            print_json({"error": said()})
+        raise
     except (LabError, OSError) as error:
         typer.echo(f"error: {error}", err=True)
         if "--json" in sys.argv:

@@ -3,6 +3,7 @@
 YAML alone would read `007` as 7, `no` as False and `1e-3` as a string.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -53,9 +54,9 @@ def describe(error: ValidationError) -> str:
     return " ".join(each if each.endswith((".", "?")) else each + "." for each in sentences)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, prepare: Callable[[bytes], bytes] = bytes) -> dict[str, Any]:
     try:
-        values = parse_yaml(path.read_bytes(), path.name)
+        values = parse_yaml(prepare(path.read_bytes()), path.name)
     except OSError as error:
         raise ParameterError(f"{path} cannot be read: {error.strerror}.") from None
     if not isinstance(values, dict | None):

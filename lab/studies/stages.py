@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from lab.llm.settings import ADJUSTABLE
 from lab.robot.load import robot_file
 from lab.runs.notebooks import find_notebook
 from lab.runs.run import Run
-from lab.runs.typed_text import validate
+from lab.runs.typed_text import collection, validate
 from lab.studies.continuum.control.params import TrainParams
 from lab.studies.continuum.params import ContinuumParams
 from lab.studies.export import ExportParams
@@ -20,7 +21,7 @@ from lab.studies.ik.params import IkParams
 from lab.studies.params import StageParams
 from lab.studies.rigid.params import DesignParams, StressParams, TourParams
 from lab.studies.rigid.suite import SuiteParams
-from lab.workspace import workspace
+from lab.workspace import locate, workspace
 
 STAGES: dict[str, type[StageParams]] = {
     "tour": TourParams,
@@ -42,11 +43,16 @@ def stage_params(stage: str, values: Mapping[str, Any]) -> StageParams:
 
 
 def replayed_params(model: Any) -> dict[str, Any]:
-    """For `replay:RUN`, that run's parameters, which a replay keeps unless told otherwise."""
-    model = model[0] if isinstance(model, list) and len(model) == 1 else model
-    if not isinstance(model, str) or not model.startswith(PREFIX):
-        return {}
-    return Run.open(model.removeprefix(PREFIX)).params
+    """For `replay:RUN`, that run's parameters, which a replay keeps unless told otherwise.
+
+    Models listed beside it get them too, since it can answer only what it was asked.
+    """
+    whole = isinstance(model, str) and os.path.exists(locate(model.removeprefix(PREFIX)))  # noqa: PTH110
+    models = [model] if whole else collection(model)  # a folder's name may hold a comma
+    for each in models if isinstance(models, list) else ():
+        if isinstance(each, str) and each.startswith(PREFIX):
+            return Run.open(each.removeprefix(PREFIX)).params
+    return {}
 
 
 def new_run(

@@ -18,6 +18,12 @@ _OPERATORS: dict[type, Callable[..., float]] = {
     ast.USub: operator.neg,
 }
 _FUNCTIONS = {name: getattr(math, name) for name in ("sin", "cos", "tan", "sqrt", "radians")}
+_EXPRESSION = re.compile(r"\$[{⟨]([^}⟩]*)[}⟩]")
+
+
+def without_braces(content: bytes) -> bytes:
+    """For YAML, which within `[ ]` or `{ }` takes an expression's braces for its own."""
+    return re.sub(rb"\$\{([^{}\n]*)\}", r"$⟨\1⟩".encode(), content)
 
 
 def fill(value: Any, dimensions: Mapping[str, float], source: str) -> Any:
@@ -33,9 +39,10 @@ def fill(value: Any, dimensions: Mapping[str, float], source: str) -> Any:
         try:
             return f"{_evaluate(ast.parse(match[1].strip(), mode='eval').body, dimensions):.8g}"
         except (SyntaxError, ValueError, ArithmeticError, RecursionError) as error:
-            raise ParameterError(f"{source}: {match[0]} cannot be worked out: {error}") from None
+            written = "${" + match[1] + "}"
+            raise ParameterError(f"{source}: {written} cannot be worked out: {error}") from None
 
-    return re.sub(r"\$\{([^}]*)\}", number, value)
+    return _EXPRESSION.sub(number, value)
 
 
 def _evaluate(node: ast.expr, names: Mapping[str, float]) -> float:

@@ -16,7 +16,7 @@ from lab.files import read_json, read_text, write_file, write_json
 from lab.robot.pose import Array
 from lab.robot.xml_tree import parse_xml
 from lab.runs.typed_text import Settings, read_yaml, validate
-from lab.studies.continuum.expressions import fill
+from lab.studies.continuum.expressions import fill, without_braces
 from lab.studies.continuum.scene import Scene
 from lab.studies.continuum.success import AnyTest
 from lab.studies.continuum.success.base import Positive
@@ -126,7 +126,7 @@ def load_task(
 ) -> Task:
     """A bundled task or a task file. An objective (text or a file) or a scene replaces its own."""
     file = task_file(task)
-    values = read_yaml(file)
+    values = read_yaml(file, without_braces)
     sizes = validate(_Dimensions, {"dimensions": values.pop("dimensions", None) or {}}, file.name)
     sized = _resized(sizes.dimensions, dimensions or {}, file.stem)
     if not scene and not isinstance(values.get("scene"), str):

@@ -114,6 +114,14 @@ def test_unknown_names_get_a_suggestion():
         load_task("stairs", objective="aim.txt")
 
 
+def test_an_expression_may_stand_in_a_list_or_mapping_on_one_line(workspace):
+    own = (BUNDLED / "button.yaml").read_text().replace("button.xml", str(BUNDLED / "button.xml"))
+    own = own.replace("[0.002,", "[${depth / 5},").replace("{size: 0.36", "{size: ${2 * drop}")
+    (workspace / "own.yaml").write_text(own)
+    task = load_task("own.yaml")
+    assert (task.limits.size, task.variation.bodies["panel"][0]) == (0.4, 0.001)
+
+
 def test_lab_tasks_lists_all_fourteen():
     listed = json.loads(lab_command("tasks", "--json").stdout)
     categories = [each["category"] for each in listed]
