@@ -5,9 +5,10 @@ import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import jinja2
+from PIL.Image import Dither
 
 from lab.robot.model import Robot
 from lab.sim.mobility.film import film
@@ -20,8 +21,11 @@ from lab.validation.findings import Finding
 from lab.workspace import BATCH
 
 if TYPE_CHECKING:
+    from lab.studies.continuum.control.stage import Training
     from lab.studies.continuum.design import ContinuumDesigns
     from lab.studies.rigid.design import Design
+
+    Result = Design | ContinuumDesigns | Training
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -46,7 +50,7 @@ def html(template: str, /, **values: Any) -> str:
 
 
 def show(
-    subject: "Mobilities | Race | Robot | Trial | Trials | Design | Motion | ContinuumDesigns",
+    subject: "Mobilities | Race | Robot | Trial | Trials | Motion | Result",
 ) -> None:
     """A plain picture, which every viewer of the notebook sees, and in a live one the 3D view."""
     from IPython.display import display
@@ -59,10 +63,10 @@ def show(
         return _show_gaits(subject) if isinstance(subject, Mobilities) else _show_continuum(subject)
     findings: Iterable[Finding] = ()
     if not isinstance(subject, Robot | Trial | Trials | Motion):
-        if subject.candidate is None:
+        design = cast("Design", subject)
+        if design.candidate is None:
             return None
-        findings = subject.findings
-        subject = subject.robot
+        findings, subject = design.findings, design.robot
     if isinstance(subject, Trials):
         if not subject:
             return None
@@ -115,5 +119,6 @@ def _show_training(training: Any) -> None:
 
 def _png(subject: Robot | Trial | Trials | Motion | Mobilities) -> str:
     png = io.BytesIO()
-    (film(subject) if isinstance(subject, Mobilities) else picture(subject)).save(png, "PNG")
+    image = film(subject) if isinstance(subject, Mobilities) else picture(subject)
+    image.quantize(256, dither=Dither.NONE).save(png, "PNG")  # a palette keeps notebooks small
     return base64.b64encode(png.getvalue()).decode()

@@ -1,6 +1,5 @@
 """Figures and readers for the IK study."""
 
-import io
 import os
 from typing import Any
 
@@ -14,6 +13,7 @@ from lab.files import read_json
 from lab.llm.settings import BASELINE, BUILTIN
 from lab.studies.ik.results import Results
 from lab.ui.displays import html
+from lab.ui.images import as_image
 from lab.workspace import BATCH
 
 BLUE, ORANGE = "#0072b2", "#d55e00"  # they differ for colour-blind readers too
@@ -66,7 +66,7 @@ def grid(results: Results) -> Image.Image:
         "% of held-out targets. Blue: solved. Blank: not tried. * search, † iterative, ? unclear",
         fontsize=9,
     )
-    return _image(figure)
+    return as_image(figure)
 
 
 def cost_against_success(results: Results) -> Image.Image:
@@ -95,7 +95,7 @@ def cost_against_success(results: Results) -> Image.Image:
     )
     if len(table):
         figure.legend(loc="outside right upper", fontsize=8, frameon=False)
-    return _image(figure)
+    return as_image(figure)
 
 
 def misses(results: Results, design: str) -> Image.Image:
@@ -120,7 +120,7 @@ def misses(results: Results, design: str) -> Image.Image:
         axes.set_aspect("equal", "datalim")
     axes.legend(fontsize=8)
     figure.suptitle(design, fontsize=10, parse_math=False)
-    return _image(figure)
+    return as_image(figure)
 
 
 def reader(results: Results, design: str | None = None) -> Any:
@@ -154,9 +154,3 @@ def reader(results: Results, design: str | None = None) -> Any:
 
 def _label(model: str) -> str:
     return BASELINE if model == BUILTIN else model
-
-
-def _image(figure: Figure) -> Image.Image:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=100)
-    return Image.open(png)

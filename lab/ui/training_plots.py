@@ -1,7 +1,5 @@
 """What a trained continuum controller learnt, and does."""
 
-import io
-
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
@@ -9,6 +7,7 @@ from PIL import Image
 from lab.studies.continuum.control.aims import PASS
 from lab.studies.continuum.control.stage import Training
 from lab.studies.continuum.episode import FRAME_S
+from lab.ui.images import as_image
 
 BLUE, GREY = "#0072b2", "#777777"
 
@@ -27,7 +26,7 @@ def learning_curve(training: Training) -> Image.Image | None:
     line = axes.axhline(PASS, color="black", linestyle=":")
     axes.legend([best, mean, line], ["best so far", "generation's mean", "expected to pass"])
     axes.set(xlabel="rollouts", ylabel="shaped score", xlim=(0, spent))
-    return _image(figure)
+    return as_image(figure)
 
 
 def tendon_forces(training: Training) -> Image.Image | None:
@@ -41,10 +40,4 @@ def tendon_forces(training: Training) -> Image.Image | None:
     figure.colorbar(axes.pcolormesh(*edges, forces.T, vmin=0), label="pull (N)")
     axes.set_yticks(range(count), training.attempt.world.command_names[:count], parse_math=False)
     axes.set(xlabel="time (s)", ylim=(count - 0.5, -0.5))
-    return _image(figure)
-
-
-def _image(figure: Figure) -> Image.Image:
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=100)
-    return Image.open(png)
+    return as_image(figure)

@@ -28,5 +28,4 @@ def film(
             tiles.append(picture(replace(outing.trial, recording=so_far), size, -100, 14))
             captions.append(f"{(end - 1) * FRAME_S:.2f} s")
         captions[-stills] += f"  {result.terrain}: {outing.verdict}, {outing.distance:.2f} m"
-    # A palette keeps the notebooks that show it small.
-    return sheet(tiles, captions, columns=stills).quantize(128, Image.Quantize.MAXCOVERAGE)
+    return sheet(tiles, captions, columns=stills)

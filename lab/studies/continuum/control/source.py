@@ -111,7 +111,7 @@ def _in_a_run(path: Path, folder: Path, run: Run) -> Source:
 
 
 def _as_made(file: Path) -> bool:
-    """An example's folder has no rounds, and so nothing to differ from."""
+    """Whether a file is as a round left it. With no rounds kept, it is taken to be."""
     made = [read_text(each) for each in file.parent.glob(f"round_*/{_AS_MADE[file.name]}")]
     return not made or read_text(file) in made
 
