@@ -19,7 +19,7 @@ from lab.files import read_json, writing
 from lab.runs.execute import execute_in_thread, interrupt
 from lab.runs.run import Busy, Run
 from lab.studies.launch import plan
-from lab.studies.sweep_plan import DESIGNERS, STAND_IN, Cell, Stage, read_sweep
+from lab.studies.sweep_plan import DESIGNERS, Cell, Stage, read_sweep
 from lab.workspace import THREADS, artifacts, cores, workspace
 
 WAITING_CELLS = 16  # at once, of those that mostly wait on a provider
@@ -39,15 +39,25 @@ class Sweep:
 
     def forecast(self) -> tuple[list[str], bool]:
         """A line on the size of each stage and on each paid model; and whether any is paid."""
-        lines, paid, before = [], False, 1
+        lines, paid, designers = [], False, Counter({"": 1})
         for number, stage in enumerate(self.stages):
-            cells = list(stage.cells(STAND_IN if number else None))
-            left = [cell for cell in cells if number or not _finished(cell.run_id(self.name))]
-            done = f", {len(cells) - len(left)} of them done" if not number else " at most"
-            lines.append(f"{stage.notebook}: {before * len(cells)} cells{done}")
-            estimates = Counter(filter(None, (cell.launch.params.cost_estimate() for cell in left)))
-            lines += [f"  {before * count} × {estimate}" for estimate, count in estimates.items()]
-            paid, before = paid or bool(estimates), before * sum(cell.designs for cell in cells)
+            cells = [
+                (cell, count)
+                for designer, count in designers.items()
+                for cell in (stage.foreseen(designer) if number else stage.cells())
+            ]
+            size, finished, estimates, designers = 0, 0, Counter[str](), Counter()
+            for cell, count in cells:
+                size += count
+                designers[cell.soft_designer] += count * cell.designs
+                if not number and _finished(cell.run_id(self.name)):
+                    finished += 1
+                elif estimate := cell.launch.params.cost_estimate():
+                    estimates[estimate] += count
+            done = " at most" if number else f", {finished} of them done"
+            lines.append(f"{stage.notebook}: {size} cells{done}")
+            lines += [f"  {count} × {estimate}" for estimate, count in estimates.items()]
+            paid = paid or bool(estimates)
         return lines + ["One cap holds for the whole sweep."] * paid, paid
 
     def run(

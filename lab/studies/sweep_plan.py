@@ -5,7 +5,7 @@ import json
 import math
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -15,11 +15,13 @@ from pydantic import BeforeValidator, Field
 
 from lab.errors import LabError, ParameterError
 from lab.files import read_json
+from lab.llm.replay import PREFIX
 from lab.llm.settings import ADJUSTABLE
 from lab.robot.load import robot_file
 from lab.runs.notebooks import find_notebook
 from lab.runs.typed_text import Settings, read_yaml, validate
-from lab.studies.continuum.params import ContinuumParams
+from lab.studies.continuum.control.params import TrainParams
+from lab.studies.continuum.params import SAME, ContinuumParams
 from lab.studies.launch import Launch, plan
 from lab.studies.rigid.params import DesignOptions
 from lab.workspace import locate
@@ -62,6 +64,17 @@ class Stage(Settings):
                     f"{error} (in the cell {point})" if point else str(error)
                 ) from None
 
+    def foreseen(self, designer: str) -> Iterator["Cell"]:
+        """Cells that cost what its own will, for a design that is not made yet."""
+        for cell in self.cells(STAND_IN):
+            params = cell.launch.params
+            if isinstance(params, TrainParams):
+                model = designer if params.model == SAME and designer else params.model
+                like = {"design": "button", "task": "", "dimensions": {}, "model": model}
+                yield replace(cell, launch=plan(self.notebook, cell.given | like))
+            else:
+                yield cell
+
 
 class _File(Settings):
     stages: Annotated[list[Stage], Field(min_length=1)]
@@ -85,6 +98,13 @@ class Cell:
             name.partition(":")[0] not in offline
             for name in ([models] if isinstance(models, str) else models)
         )
+
+    @property
+    def soft_designer(self) -> str:
+        """The model that a later training would call for a redesign, if it is left as `same`."""
+        params = self.launch.params
+        named = params.model if isinstance(params, ContinuumParams | TrainParams) else ""
+        return "" if named.startswith(PREFIX) else named
 
     @property
     def designs(self) -> int:

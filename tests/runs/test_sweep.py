@@ -197,6 +197,15 @@ def test_each_soft_design_that_passed_goes_on_once_though_the_sweep_runs_twice_a
         )
 
 
+def test_training_is_forecast_before_its_designs_exist(workspace, provider):
+    design = {"params": {"task": "drawer", "designs": 2}, "grid": {"model": ["builtin", "mock"]}}
+    train = {"params": {"dimensions": {"opening": 0.05}}, "grid": {"rounds": [1, 3]}}
+    stages = [{"notebook": "design_continuum", **design}, {"notebook": "train_controller", **train}]
+    lines, paid = Sweep.read(write_sweep(workspace, stages=stages)).forecast()
+    redesigns = lines[lines.index("train_controller: 8 cells at most") + 1]
+    assert paid and redesigns.startswith("  2 × ") and "mock" in redesigns
+
+
 def test_editing_the_scene_of_a_task_makes_a_new_cell(workspace):
     for file in BUNDLED.glob("button.*"):
         shutil.copy(file, workspace)
