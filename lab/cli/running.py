@@ -109,7 +109,7 @@ def _ask_to_pay(yes: bool) -> None:
 
 
 def _execute(run: "Run", launch: "Launch", as_json: bool, timeout: float | None) -> None:
-    typer.echo(f"Running {launch.notebook.name} in {run.folder}", err=True)
+    typer.echo(f"Running {run.summary['notebook']} in {run.folder}", err=True)
     from lab.runs.execute import execute
 
     execute(run, launch.notebook, timeout or launch.params.cell_limit_s())
