@@ -136,7 +136,7 @@ def test_run_all_draws_the_robot_with_no_server_of_its_own(page, notebook):
     assert not kernel.children() and {each.ip for each in listening(kernel)} == {"127.0.0.1"}
 
 
-def test_a_prompt_becomes_a_robot_that_is_driven_refined_and_approved(page, notebook):
+def test_a_prompt_becomes_a_robot_that_is_refined_approved_and_driven(page, notebook):
     workspace, server, kernel = notebook("08_studio")
     studio, jupyters_own = page.locator(".lab-studio"), listening(kernel) | listening(server)
 
@@ -153,6 +153,12 @@ def test_a_prompt_becomes_a_robot_that_is_driven_refined_and_approved(page, note
     studio.get_by_placeholder("What should change").fill("shorter legs")
     press(studio, "Refine")
     studio.get_by_text("Changes since then").wait_for()
+    press(studio, "Approve")
+    studio.get_by_text(f"{WHO} chose to approve").wait_for()
+    tab("Design")
+    studio.get_by_role("heading", name="Passed").wait_for()
+    made = {decision.choice: decision.who for decision in decisions(run.design())}
+    assert (run.status, made) == ("done", {"refine": WHO, "approve": WHO})
 
     press(studio, "Joints")
     slider = studio.get_by_role("slider", name="thigh").first
@@ -168,13 +174,6 @@ def test_a_prompt_becomes_a_robot_that_is_driven_refined_and_approved(page, note
     assert slider.input_value() == "1" and download(page, "PNG") == moved
     press(studio, "Physics")
     studio.get_by_text(re.compile(r"^(?!0\.0)[\d.]+ s$")).wait_for()
-
-    press(studio, "Approve")
-    studio.get_by_text(f"{WHO} chose to approve").wait_for()
-    tab("Design")
-    studio.get_by_role("heading", name="Passed").wait_for()
-    made = {decision.choice: decision.who for decision in decisions(run.design())}
-    assert (run.status, made) == ("done", {"refine": WHO, "approve": WHO})
 
     press(studio, "Stress test")
     while not (workers := kernel.children()):
