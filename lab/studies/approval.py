@@ -37,8 +37,12 @@ def _require_approval(folder: DesignFolder, file: Path) -> None:
     made = {decision.choice: decision for decision in decisions(folder)}
     name = f"{folder.run.folder.name}/{folder.name}"
     if approval := made.get("approve"):
-        written = file.read_text("utf-8", errors="replace")
-        if approval.hash != digest(written) and approval.hash != digest(load_robot(file).to_urdf()):
+        # A training run may hold one for each of its rounds.
+        approved = {each.hash for each in decisions(folder) if each.choice == "approve"}
+        same = digest(file.read_text("utf-8", errors="replace")) in approved
+        if not same and (
+            file.suffix == ".xml" or digest(load_robot(file).to_urdf()) not in approved
+        ):
             raise NotApproved(f"{file} is not the design that {approval.who} approved as {name}.")
     elif rejection := made.get("reject"):
         raise NotApproved(f"{name} was rejected by {rejection.who}.")

@@ -23,6 +23,7 @@ from lab.studies.continuum.control.stage import train_design
 from lab.studies.continuum.control.training import Subject, steps, train
 from lab.studies.continuum.control.verification import Trial, Verification, verify
 from lab.studies.continuum.design import design
+from lab.studies.continuum.task import BUNDLED
 from lab.studies.continuum.world import World, integrate
 from lab.ui.displays import bundle
 from tests.studies.continuum.support import arm, coarse_subject, fenced, section, task
@@ -252,3 +253,44 @@ def test_such_a_controller_is_searched_for_again_at_finer_steps_on_new_trials(mo
     attempt = Attempt.at(coarse_subject("drawer"), Budget(1600), 1)
     assert asked == [(2, 0.0005), (3, 0.000125)]
     assert attempt.metrics()["verifications"] == 2 and attempt.verification.verified
+
+
+def test_no_other_version_of_a_reviewed_design_is_taken():
+    run = lab.start_run("design_continuum", task="drawer", designs=1, review=True)
+    for choice in ("refine", "approve"):
+        with pytest.raises(AwaitingReview):
+            design(run)
+        lab.decide(run, "design_01", choice, "thicker", who="a test")
+    folder = design(run)[0].folder.folder
+    assert find_source(str(folder)).origin == f"{run.folder.name}/design_01"
+    with pytest.raises(NotApproved):
+        find_source(str(folder / "round_01/spec.json"), "drawer")
+    (folder / "spec.json").write_text((folder / "round_01/spec.json").read_text())
+    with pytest.raises(NotApproved):
+        find_source(str(folder))
+
+
+def test_other_dimensions_never_bring_another_task_with_them(workspace):
+    for suffix in ("yaml", "xml"):
+        (workspace / f"drawer.{suffix}").write_text((BUNDLED / f"drawer.{suffix}").read_text())
+    run = lab.design_continuum("drawer.yaml", designs=1).run.folder.name
+    assert find_source(run, dimensions={"ahead": 0.2}).task.dimensions["ahead"] == 0.2
+    own = workspace / "drawer.yaml"
+    own.write_text(own.read_text().replace("hold: 0.5", "hold: 0.1"))
+    assert find_source(run).task.success.hold == 0.5
+    with pytest.raises(LabError, match="have changed"):
+        find_source(run, dimensions={"ahead": 0.2})
+    assert "fingers" in find_source("grasp", task="drawer").text
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_run_of_luck_overspends_the_budget(seed, monkeypatch):
+    random, subject = np.random.default_rng(seed), coarse_subject("drawer")
+
+    def luck(self, entries, how, work):
+        return random.uniform(0.9 + 0.09 * random.random(), 1.1, len(entries)) - (how[1] * 0.07)
+
+    monkeypatch.setattr(budget.Checkpoint, "recall", luck)
+    for total in random.integers(240, 400, 8):
+        train(subject, spent := Budget(int(total)))
+        assert spent.used <= total

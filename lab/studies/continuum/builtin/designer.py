@@ -58,7 +58,7 @@ def families(task: Task) -> list[Family]:
             third = crawlers.sprawler if course.gap else crawlers.caterpillar
             return [crawlers.turtle, crawlers.mudskipper, third, crawlers.ripple]
         case "hold" if task.layout.model.body(TARGET).dofnum[0] < 6:  # it is kept in a plane
-            return [hands.two_paddles, hands.jointed_pincer, hands.funnel]
+            return [hands.two_paddles, hands.tongs, hands.funnel]
         case "hold":
             return [hands.three_fingers, hands.two_paddles, hands.four_finger_cage]
         case "pull":

@@ -1,7 +1,5 @@
 """Grippers, sized to the object and its weight."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from lab.robot.inertia import GRAVITY
@@ -14,7 +12,7 @@ from lab.studies.continuum.success.grasping import Hold
 def two_paddles(maker: Maker) -> Json:
     """Two wide fingers, stiff sideways, each with a pair of studs that cradles the object."""
     shape = {"width": 0.028, "thickness": 0.008 * maker.scale.girth}
-    spec = _hand(maker, "two paddles", 2, [shape])
+    spec = _hand(maker, "two paddles", 2, shape)
     corner = np.degrees(np.arctan2(0.75 * shape["width"], shape["thickness"]))
     studs = [{"along": 0.97, "angle_deg": side * corner, "radius": 0.005} for side in (-1, 1)]
     spec["limbs"][0]["pads"] = studs
@@ -23,32 +21,31 @@ def two_paddles(maker: Maker) -> Json:
 
 def three_fingers(maker: Maker) -> Json:
     """Three round fingers with pads, which centre the object."""
-    return _hand(maker, "three fingers", 3, [{"radius": 0.0062 * maker.scale.girth}], pad=0.0075)
+    return _hand(maker, "three fingers", 3, {"radius": 0.0062 * maker.scale.girth}, pad=0.0075)
 
 
 def four_finger_cage(maker: Maker) -> Json:
     """Four short, flat fingers that close on every side."""
     shape = {"width": 0.016, "thickness": 0.007 * maker.scale.girth}
-    return _hand(maker, "four-finger cage", 4, [shape], reach=0.85)
+    return _hand(maker, "four-finger cage", 4, shape, reach=0.85)
 
 
-def jointed_pincer(maker: Maker) -> Json:
-    """Two wide fingers whose soft ends curl on their own, to close behind the object."""
-    thickness = maker.scale.girth * np.array([0.007, 0.005])
-    return _hand(maker, "jointed pincer", 2, [{"width": 0.026, "thickness": t} for t in thickness])
+def tongs(maker: Maker) -> Json:
+    """Two round fingers whose ball tips close behind the object, and press it to the palm."""
+    return _hand(maker, "tongs", 2, {"radius": 0.0055 * maker.scale.girth}, pad=0.0075, reach=0.95)
 
 
 def funnel(maker: Maker) -> Json:
     """Two soft fingers that flare from a narrow throat, to guide the object in."""
     shape = {"width": 0.03, "thickness": 0.011 * maker.scale.girth, "material": "silicone"}
-    return _hand(maker, "funnel", 2, [shape], flare_deg=15)
+    return _hand(maker, "funnel", 2, shape, flare_deg=15)
 
 
 def _hand(
     maker: Maker,
     name: str,
     count: int,
-    shapes: Sequence[Json],
+    shape: Json,
     pad: float = 0.0,
     reach: float = 1.0,
     flare_deg: float = 0.0,
@@ -66,12 +63,8 @@ def _hand(
     weight = GRAVITY * scene.model.body(TARGET).subtreemass[0]
     squeeze = min(3 * weight * (1 + task.success.shake_g) / friction, task.success.breaks_at or 1e9)
     closing = np.degrees(2.5 * (opening - radius) / length) + 2 * flare_deg
-    sections = []
-    for index, shape in enumerate(shapes):
-        own = shape | {"length": length / len(shapes), "friction": 1.0}
-        moment = squeeze / count * length * (1 - index / len(shapes))
-        bend = 120 if index else max(closing, 35) / len(shapes)
-        sections.append(maker.section(own, [0], bend, moment, raised=True, local=bool(index)))
+    own, moment = shape | {"length": length, "friction": 1.0}, squeeze / count * length
+    sections = [maker.section(own, [0], max(closing, 35), moment, raised=True)]
     flare = np.radians(flare_deg)
     finger = {"name": "finger", "at": opening * outward, "facing": -outward, "sections": sections}
     finger["direction"] = np.cos(flare) * maker.axis + np.sin(flare) * outward

@@ -3,13 +3,13 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import mujoco
 import numpy as np
 
-import lab
 from lab.files import append_line, read_lines
 from lab.robot.pose import Array
 from lab.sim.search import Advance
@@ -17,6 +17,13 @@ from lab.studies.continuum.control.aims import Aim
 from lab.studies.continuum.control.rollout import Entry, roll_out
 
 TRAINING_TRIALS = 1_000_000  # their numbers stay below this, and those held out start at it
+
+
+@cache
+def _code_digest() -> str:
+    """So that no verdict outlives a change to a success test."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 class Checkpoint:
@@ -30,7 +37,7 @@ class Checkpoint:
     def recall(self, entries: Sequence[Entry], how: object, work: Callable[[], Any]) -> Any:
         worlds = [(each.xml, each.task.digest) for each in dict.fromkeys(e[0] for e in entries)]
         trials = [(policy.as_json(), trial) for _, policy, trial in entries]
-        asked = repr((lab.__version__, mujoco.__version__, worlds, trials, how))
+        asked = repr((_code_digest(), mujoco.__version__, worlds, trials, how))
         key = hashlib.sha256(asked.encode()).hexdigest()[:24]
         if key not in self._known:
             self._known[key] = work()

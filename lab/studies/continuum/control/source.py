@@ -27,6 +27,7 @@ class Source:
     task: Task
     text: str  # a spec, or the robot alone as MJCF
     route: Route
+    origin: str  # where it was taken from
     designer: str = UNKNOWN
     reviewed: bool = False  # whether its run asked for review
 
@@ -37,7 +38,7 @@ class Source:
     def save(self, folder: Path) -> None:
         self.task.save(folder)
         write_file(folder / _KEPT[self.route], self.text)
-        about = {"route": self.route, "designer": self.designer, "reviewed": self.reviewed}
+        about = {name: getattr(self, name) for name in ("route", "origin", "designer", "reviewed")}
         write_json(folder / "source.json", about)
 
     @classmethod
@@ -53,17 +54,17 @@ def find_source(design: str, task: str = "", dimensions: Mapping[str, float] = {
         if design not in task_names():
             hint = suggest(design, task_names())
             raise ParameterError(f"There is no run, design, file or task {design!r}. {hint}")
+        spec = builtin_spec(load_task(design, {} if task else dimensions))
         own = load_task(task or design, dimensions)
-        return Source(own, json.dumps(builtin_spec(own), indent=1), "spec", BUILTIN)
+        return Source(own, json.dumps(spec, indent=1), "spec", design, BUILTIN)
     if (path / "summary.json").is_file():
         path = _first_design(Run.open(path))
-    folder = path if path.is_dir() else path.parent
-    home = folder.parent.parent
-    if folder.parent.name == "designs" and (home / "input/task.json").is_file():
-        source, run = _in_a_run(path, folder, Run.open(home)), Run.open(home)
-        if not (task or dimensions):
-            return source
-        return replace(source, task=_varied(run, source.task, task, dimensions))
+    for folder in (path, *path.parents):
+        if folder.parent.name == "designs" and (folder.parents[1] / "input/task.json").is_file():
+            source = _in_a_run(path, folder, run := Run.open(folder.parents[1]))
+            if task:
+                return replace(source, task=load_task(task, dimensions))
+            return replace(source, task=_resized(run, source.task, dimensions))
     if path.is_dir() or path.suffix.lower() not in (".json", ".xml"):
         raise ParameterError(
             f"{design} is no continuum design. Name a design_continuum run, one of its designs, "
@@ -71,7 +72,7 @@ def find_source(design: str, task: str = "", dimensions: Mapping[str, float] = {
         )
     if not task:
         raise ParameterError(f"{path.name} is a robot alone. Say what it is for, with `task`.")
-    return Source(load_task(task, dimensions), read_text(path), _route(path))
+    return Source(load_task(task, dimensions), read_text(path), _route(path), path.name)
 
 
 def _route(file: Path) -> Route:
@@ -88,36 +89,61 @@ def _first_design(run: Run) -> Path:
 
 
 def _in_a_run(path: Path, folder: Path, run: Run) -> Source:
-    present = [name for name in _AS_MADE if (folder / name).is_file()]
-    edited = [name for name in present if not _as_made(folder / name)]
-    own = path.is_file() and path.name != "final.xml"
-    reviewed = bool(run.params.get("review"))
-    if reviewed:
-        approved_file(folder / "final.xml" if "final.xml" in present else run.folder)
-        if edited or (own and path.name not in present):
-            raise NotApproved(f"{folder.name} was changed after its review.")
-    if not own and ("final.xml" in edited or len(edited) > 1):
-        raise ParameterError(
-            f"{' and '.join(edited)} of {folder.name} changed after the run. The robot is put in "
-            "its scene afresh, so name the one file to train: spec.json or robot.xml."
-        )
-    if not own and not present:
+    present = [folder / name for name in _AS_MADE if (folder / name).is_file()]
+    edited = [file for file in present if not _as_made(file)]
+    if path.is_dir() and path != folder:
+        raise ParameterError(f"{path.name} is a part of {folder.name}. Name the design, or a file.")
+    named = path.is_file() and path != folder / "final.xml"
+    if not named and not present:
         raise ParameterError(f"{folder.name} of {run.folder.name} never got as far as a robot.")
-    file = path if own else folder / (edited or present)[0]
-    as_made = file.name in present and file.name not in edited
-    designer = run.summary["model"] if as_made else UNKNOWN
-    task = Task.saved_in(run.folder / "input")
-    return Source(task, read_text(file), _route(file), designer, reviewed)
+    file = path if named else (edited or present)[0]
+    as_made = file in present and not edited
+    result = read_json(folder / "result.json") if (folder / "result.json").is_file() else {}
+    if reviewed := _asks_for_review(run):
+        final = folder / "final.xml"
+        approved_file(final if final in present else folder)
+        # A training run keeps an approved design only if it trained one.
+        if not as_made or result.get("trials") == 0:
+            raise NotApproved(f"{folder.name} was changed, and this version is not approved.")
+    if not named and (folder / "final.xml" in edited or len(edited) > 1):
+        raise ParameterError(
+            f"{' and '.join(each.name for each in edited)} of {folder.name} changed after the run. "
+            "The robot is put in its scene afresh, so name spec.json or robot.xml."
+        )
+    designer = result.get("designer", run.summary["model"]) if as_made else UNKNOWN
+    task, origin = Task.saved_in(run.folder / "input"), f"{run.folder.name}/{folder.name}"
+    return Source(task, read_text(file), _route(file), origin, designer, reviewed)
+
+
+def _asks_for_review(run: Run) -> bool:
+    """A training run inherits that from the run of its design."""
+    kept = run.folder / "input/source.json"
+    return bool(run.params.get("review") or (kept.is_file() and read_json(kept)["reviewed"]))
 
 
 def _as_made(file: Path) -> bool:
-    """Whether a file is as a round left it. With no rounds kept, it is taken to be."""
-    made = [read_text(each) for each in file.parent.glob(f"round_*/{_AS_MADE[file.name]}")]
-    return not made or read_text(file) in made
+    """Whether it is as the round that made final.xml left it. With no rounds kept, it is."""
+
+    def same(one: Path, other: Path) -> bool:
+        return one.is_file() and other.is_file() and read_text(one) == read_text(other)
+
+    rounds = sorted(file.parent.glob("round_*"))
+    last = [each for each in rounds if same(each / "integrated.xml", file.with_name("final.xml"))]
+    return not rounds or any(same(each / _AS_MADE[file.name], file) for each in last or rounds)
 
 
-def _varied(run: Run, own: Task, task: str, dimensions: Mapping[str, float]) -> Task:
-    if task:
-        return load_task(task, dimensions)
-    named = run.params.get("task") or own.name
-    return load_task(named, own.dimensions | dict(dimensions), scene=run.params.get("scene", ""))
+def _resized(run: Run, own: Task, dimensions: Mapping[str, float]) -> Task:
+    """A run's copy has its dimensions filled in, so only the task's own files can be resized."""
+    if not dimensions:
+        return own
+    files = {"task": run.params.get("task") or own.name, "scene": run.params.get("scene", "")}
+    try:
+        again = load_task(dimensions=own.dimensions, **files)
+    except ParameterError:
+        again = None
+    if not again or again.model_copy(update={"objective": own.objective}).digest != own.digest:
+        raise ParameterError(
+            f"The files that the task of {run.folder.name} came from have changed or are unknown. "
+            "To change its dimensions, name the task's file with `task`."
+        )
+    return load_task(dimensions=own.dimensions | dict(dimensions), **files)

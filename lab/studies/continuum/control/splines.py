@@ -74,22 +74,28 @@ class _Body:
         return np.round(cosines, 1)
 
     @cached_property
-    def distal(self) -> Array:
-        """1 for each tendon that no other ends beyond."""
+    def ends(self) -> list[int]:
+        """The outer link of each tendon."""
         model = self.bench.model
         tendons = model.actuator_trnid[:, 0]
         sides = (model.tendon_adr[tendons], (model.tendon_adr + model.tendon_num - 1)[tendons])
-        ends = np.max([model.site_bodyid[model.wrap_objid[each]] for each in sides], axis=0)
-        passed = {body for end in ends for body in lineage(model, end)[1:]}
-        return np.array([float(end not in passed) for end in ends])
+        return list(np.max([model.site_bodyid[model.wrap_objid[each]] for each in sides], axis=0))
+
+    @cached_property
+    def distal(self) -> Array:
+        """1 for each tendon that no other ends beyond."""
+        passed = {body for end in self.ends for body in lineage(self.bench.model, end)[1:]}
+        return np.array([float(end not in passed) for end in self.ends])
 
     def twins(self, towards: Array) -> NDArray[np.intp]:
-        """A number for each tendon, shared by those that do the same on several fingers."""
+        """A number for each tendon, shared by those that do the same on the fingers of a hand."""
         model = self.bench.model
-        if len(self.bench.tips) < 2:
+        if len(self.bench.tips) < 2 or self.bench.task.success.kind not in ("hold", "pull"):
             return np.arange(model.nu)
         lengths = model.tendon_length0[model.actuator_trnid[:, 0]]
-        marks = np.column_stack([model.actuator_gainprm[:, 0], lengths, np.sign(towards)])
+        kin = list(zip(self.ends, np.sign(towards), strict=True))
+        ranks = [kin[:index].count(each) for index, each in enumerate(kin)]
+        marks = np.column_stack([model.actuator_gainprm[:, 0], lengths, np.sign(towards), ranks])
         return np.unique(marks.round(4), axis=0, return_inverse=True)[1].ravel()
 
 
@@ -127,7 +133,8 @@ def splines(bench: Bench) -> Family:
 
     follows = np.eye(3)[axes]
     if task.launch:  # it comes to the robot
-        follows = follows * (np.abs(task.launch.direction) < np.abs(task.launch.direction).max())
+        way = np.array(task.launch.direction) / np.linalg.norm(task.launch.direction)
+        follows = follows @ (np.eye(3) - np.outer(way, way))
     aside = np.diag([float(axis not in task.slides) for axis in AXES])
     bends = np.zeros((len(twins), 3)) if plan.jacobian is None else _inverse(plan.jacobian) @ aside
 

@@ -109,7 +109,7 @@ def train_design(run: Run) -> Training:
             )
 
         training = Training(folder, refine(folder, propose, coach.judge, params.rounds))
-    _keep(training, source)
+    _keep(training, source, settings.model)
     return training
 
 
@@ -184,20 +184,23 @@ class _Coach:
         return None if any(text == each.reply.text for each in history) else Reply(text)
 
 
-def _keep(training: Training, source: Source) -> None:
+def _keep(training: Training, source: Source, redesigner: str) -> None:
     """The files and figures are those of the last design that was trained."""
     folder, attempts = training.folder, training.attempts
     trained = [each for each in training.tries if each.attempt]
-    first = training.refinement.rounds[0].verdict
+    first, designer = training.refinement.rounds[0].verdict, source.designer
     metrics: dict[str, Any] = {"verified": False, "trials_passed": 0, "trials": 0}
     metrics["failures"] = [f"{each.place}: {each.cause}" for each in training.findings]
     for last in (trained or training.tries)[-1:]:
         keep_robot(folder, last.candidate)
+        designer = source.designer if first and last is first.value else redesigner
     if attempts:
         attempts[-1].keep(folder)
         metrics = attempts[-1].metrics()
     metrics |= {
         "task": source.task.name,
+        "origin": source.origin,
+        "designer": designer,
         "outcome": training.outcome,
         "verified_as_given": bool(first and first.passed),
         "rounds": len(training.refinement.rounds),

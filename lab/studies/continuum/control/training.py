@@ -96,7 +96,7 @@ class _Rung:
         self, points: Array, rollouts: int, spread: float
     ) -> Iterator[tuple[Array, Array]]:
         """Points that did well and their scores on further trials; at the end, the latest."""
-        budget, floor = self.budget, self.budget.left - rollouts
+        budget, floor = self.budget, max(self.budget.left - rollouts, 0)
         scores = np.array(self.evaluate(points))
         best = centre = points[scores.argmax()]
         generations = search(self.evaluate, centre, rollouts, budget.seed, spread=spread)

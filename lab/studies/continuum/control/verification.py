@@ -15,6 +15,7 @@ from lab.workspace import cores
 
 TRIALS, NEEDED = 20, 16
 HOPELESS = 6  # if so many fail before any passes, the verdict is settled
+MEMORY = 2.2e9  # bytes, for the trials that run at once; each holds every step
 Outcome = tuple[bool, str]
 
 
@@ -58,12 +59,17 @@ def verify(
 ) -> Verification:
     """Every design meets the same trials. Each attempt has its own, since failures are fed back."""
     step = timestep or steps(world.task).verification
+    trial_bytes = 8 * (world.model.nq + world.model.nsensordata) * world.task.duration / step
+    at_once = max(1, min(2 * cores(), int(MEMORY / trial_bytes)))
 
     def play(numbers: Sequence[int]) -> list[Outcome]:
         entries = [(world, policy, number) for number in numbers]
 
         def work() -> list[Outcome]:
-            return [_outcome(world, each) for each in roll_out(entries, step, exact=True)]
+            groups = (entries[first : first + at_once] for first in range(0, len(entries), at_once))
+            return [
+                _outcome(world, each) for group in groups for each in roll_out(group, step, True)
+            ]
 
         return list((checkpoint or Checkpoint()).recall(entries, ("verdicts", step), work))
 
@@ -71,7 +77,7 @@ def verify(
 
 
 def verify_controller(world: World, controller: Controller) -> Verification:
-    """The same verdict on any function from the state to commands."""
+    """The same verdict on any function from the state to commands. A trial starts at time 0."""
     step = steps(world.task).verification
 
     def play(numbers: Sequence[int]) -> list[Outcome]:
@@ -84,12 +90,8 @@ def _held_out(
     play: Callable[[Sequence[int]], list[Outcome]], attempt: int, timestep: float
 ) -> Verification:
     first, trials = TRAINING_TRIALS + attempt * TRIALS, list[Trial]()
-    at_once = min(2 * cores(), 8)  # each holds every step in memory
     for part in (range(first, first + HOPELESS), range(first + HOPELESS, first + TRIALS)):
-        for numbers in (part[start : start + at_once] for start in range(0, len(part), at_once)):
-            trials += [
-                Trial(number, *each) for number, each in zip(numbers, play(numbers), strict=True)
-            ]
+        trials += [Trial(number, *each) for number, each in zip(part, play(part), strict=True)]
         if not any(trial.passed for trial in trials):
             break
     return Verification(tuple(trials), timestep)
