@@ -12,7 +12,7 @@ import pytest
 
 from lab.runs.notebooks import find_notebook
 from lab.runs.run import Run
-from lab.studies.stages import STAGES
+from lab.studies.stages import params_class
 from tests.mock_provider import KEY, error
 from tests.support import CASES, REPO, cart, lab_command
 
@@ -171,7 +171,7 @@ def test_notebooks_are_clean_and_agree_with_their_stage(path):
     assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells)
     if notebook.name in ("paper_figures", "studio"):  # they work on runs, and are no stages
         return
-    fields = STAGES[notebook.stage].model_fields
+    fields = params_class(notebook.stage).model_fields
     for name in notebook.defaults.keys() - {"run_dir", "prompt"}:  # a prompt is only an example
         assert fields[name].is_required() or fields[name].default == notebook.defaults[name]
 
@@ -181,3 +181,10 @@ def test_quick_commands_import_nothing_slow():
     code += "assert 'numpy' not in bare; "
     code += "assert not {'scipy', 'numba', 'pydantic', 'trimesh'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, CASES / "rpy_order.urdf"]).returncode == 0
+
+
+def test_a_run_loads_only_its_own_study():
+    code = "import lab, sys; lab.design_robot; from lab.studies.launch import plan; "
+    code += "plan('design_robot', {}); "
+    code += "assert not {'lab.studies.ik', 'lab.studies.continuum'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

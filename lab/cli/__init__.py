@@ -30,6 +30,9 @@ app.command("import")(results.import_llm_ik)
 
 
 def main() -> None:
+    # Optional to jsonschema, which papermill loads. It builds grammars for over a second, to check
+    # a format that no notebook has.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app(with_pairs_joined(sys.argv[1:]), prog_name="lab")
     except SystemExit as stop:

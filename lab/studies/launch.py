@@ -14,7 +14,7 @@ from lab.runs.notebooks import Notebook, find_notebook
 from lab.runs.run import Run
 from lab.runs.typed_text import Settings, Typed, validate
 from lab.studies.params import StageParams
-from lab.studies.stages import STAGES, adjust, new_run, replayed_params, stage_params
+from lab.studies.stages import adjust, new_run, params_class, replayed_params, stage_params
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def plan(reference: str | Path, given: Mapping[str, Any]) -> Launch:
     inherited = {
         name: value for name, value in replayed.items() if name in defaults and name != "model"
     }
-    displaced = STAGES[notebook.stage].displaced_by if notebook.stage in STAGES else {}
+    displaced = params_class(notebook.stage).displaced_by if notebook.stage else {}
     defaults |= {name: "" for name, others in displaced.items() if given.keys() & set(others)}
     return _typed(notebook, defaults | inherited | dict(given))
 
@@ -65,7 +65,7 @@ def plan_resume(run: Run, given: Mapping[str, Any]) -> Launch:
 
 
 def _typed(notebook: Notebook, values: Mapping[str, Any]) -> Launch:
-    known = STAGES[notebook.stage].model_fields if notebook.stage in STAGES else {}
+    known = params_class(notebook.stage).model_fields if notebook.stage else {}
     own = {name: value for name, value in values.items() if name in known}
     params = stage_params(notebook.stage, own) if notebook.stage else StageParams()
     others = {name: value for name, value in values.items() if name not in known}

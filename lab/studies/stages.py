@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import pkgutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,32 +15,32 @@ from lab.robot.load import robot_file
 from lab.runs.notebooks import find_notebook
 from lab.runs.run import Run
 from lab.runs.typed_text import collection, validate
-from lab.studies.continuum.control.params import TrainParams
-from lab.studies.continuum.params import ContinuumParams
-from lab.studies.export import ExportParams
-from lab.studies.ik.params import IkParams
 from lab.studies.params import StageParams
-from lab.studies.rigid.params import DesignParams, StressParams, TourParams
-from lab.studies.rigid.suite import SuiteParams
 from lab.workspace import locate, workspace
 
-STAGES: dict[str, type[StageParams]] = {
-    "tour": TourParams,
-    "design_robot": DesignParams,
-    "stress_test": StressParams,
-    "export_robot": ExportParams,
-    "solve_ik": IkParams,
-    "design_suite": SuiteParams,
-    "design_continuum": ContinuumParams,
-    "train_controller": TrainParams,
+# Named, not imported: each study takes most of a second to load, and a run needs only its own.
+STAGES = {
+    "tour": "lab.studies.rigid.params:TourParams",
+    "design_robot": "lab.studies.rigid.params:DesignParams",
+    "stress_test": "lab.studies.rigid.params:StressParams",
+    "export_robot": "lab.studies.export:ExportParams",
+    "solve_ik": "lab.studies.ik.params:IkParams",
+    "design_suite": "lab.studies.rigid.suite:SuiteParams",
+    "design_continuum": "lab.studies.continuum.params:ContinuumParams",
+    "train_controller": "lab.studies.continuum.control.params:TrainParams",
 }
 _started: dict[str, Run] = {}
 
 
-def stage_params(stage: str, values: Mapping[str, Any]) -> StageParams:
+def params_class(stage: str) -> type[StageParams]:
     if stage not in STAGES:
         raise ParameterError(f"There is no stage {stage!r}. {suggest(stage, STAGES)}")
-    return validate(STAGES[stage], dict(values), stage)
+    kind: type[StageParams] = pkgutil.resolve_name(STAGES[stage])
+    return kind
+
+
+def stage_params(stage: str, values: Mapping[str, Any]) -> StageParams:
+    return validate(params_class(stage), dict(values), stage)
 
 
 def replayed_params(model: Any) -> dict[str, Any]:
