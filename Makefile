@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint model-server robot-tools
+.PHONY: demo test lint bench model-server robot-tools
 
 demo: .venv/.installed
 	$(BIN)/lab demo
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+
+# The table in docs/performance.md. With ROWS="check figures", only those rows.
+bench: .venv/.installed
+	$(BIN)/python benchmarks/features.py --again $(ROWS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -80,6 +80,8 @@ def readers_files(workspace, monkeypatch):
     files["arm.urdf.xacro"] = arm.replace("</robot>", f"{argument}</robot>")
     files |= {"design.json": json.dumps(cart()), "my_aim.txt": "Press it."}
     files |= {"my_panel.xml": (BUNDLED / "button.xml").read_text("utf-8")}
+    task = (BUNDLED / "button.yaml").read_text("utf-8")
+    files["my_task.yaml"] = task.replace("button.xml", "my_panel.xml")
     for name, content in files.items():
         (workspace / name).write_text(content, "utf-8")
     shutil.copytree(max(REPO.glob("tests/data/format-1/*")), workspace / "artifacts/RUN")

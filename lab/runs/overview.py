@@ -19,7 +19,12 @@ def overview(summary: dict[str, Any], folder: Path) -> dict[str, str]:
         elif value != [] and name != "trials":
             lines[name] = _text(value)
     for pattern in ("designs/*/final.*", "designs/*/*.png", "notebook.ipynb"):
-        if len(files := sorted(folder.glob(pattern))) <= 3:
+        files = sorted(folder.glob(pattern))
+        if (
+            len({file.parent for file in files}) > 1
+        ):  # naming the last would pass it off as the best
+            lines["designs in"] = str(folder / "designs")
+        else:
             lines |= {file.name: str(file) for file in files}
     return lines
 

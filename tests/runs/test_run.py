@@ -10,6 +10,14 @@ from lab.runs.typed_text import parse_yaml
 from lab.studies.launch import plan
 
 
+def test_an_overview_does_not_pass_one_of_several_designs_off_as_the_result():
+    run = Run.create("example", {})
+    run.design("design_01").write("final.xml", "<mujoco/>")
+    assert "design_01" in run.overview()["final.xml"]
+    run.design("design_02").write("final.xml", "<mujoco/>")
+    assert "final.xml" not in run.overview() and run.overview()["designs in"].endswith("designs")
+
+
 def test_one_process_at_a_time_works_on_a_run():
     run = Run.create("test", {})
     other = [sys.executable, "-c", f"import lab; lab.Run.open({run.folder.name!r}).finish()"]

@@ -150,7 +150,7 @@ def _films(rows: pd.DataFrame, width: float) -> Figure:
 
 
 def _gallery(rows: pd.DataFrame, width: float, across: int) -> Figure:
-    across = min(across, len(rows))
+    across = min(across, max(len(rows), across // 2))  # any larger, and their pixels would show
     down, letters = math.ceil(len(rows) / across), int(width / across / _LETTER)
     titles = [
         f"{textwrap.fill(row.label, letters, max_lines=2, placeholder='…')}\n"
