@@ -1,5 +1,7 @@
 """The `lab` command. Each command imports what it needs, so that the others stay quick."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 
@@ -33,6 +35,7 @@ def main() -> None:
     # Optional to jsonschema, which papermill loads. It builds grammars for over a second, to check
     # a format that no notebook has.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    atexit.register(gc.freeze)  # or Python searches every module for garbage on its way out
     try:
         app(with_pairs_joined(sys.argv[1:]), prog_name="lab")
     except SystemExit as stop:

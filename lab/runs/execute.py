@@ -12,12 +12,10 @@ from contextvars import Context
 from pathlib import Path
 from typing import Any
 
-import papermill
 from filelock import FileLock, Timeout
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from traitlets import Dict, Unicode
 from traitlets.config import Config
 
@@ -106,6 +104,10 @@ def execute_in_thread(run: Run, notebook: Notebook, limit_s: float, env: Mapping
 def _through_papermill(
     run: Run, notebook: Notebook, limit_s: float, env: Mapping[str, str]
 ) -> tuple[Status, str | None]:
+    # Not at the top: they can take over a second, which the studio and a dry run need not wait.
+    import papermill
+    from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
     given = run.params | {"run_dir": str(run.folder)}
     draft = run.folder / ".notebook.ipynb"
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
