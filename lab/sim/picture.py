@@ -18,6 +18,7 @@ DISTANCE = 4.5  # from the robot, in its radii
 _SUN = np.array([0.45, -0.25, 0.86])
 _SKY = np.array([0.97, 0.975, 0.985])
 _OVERSAMPLING = 1.5
+_RAYS_AT_ONCE = 30_000  # shading takes 200 bytes a ray, and a suite draws many pictures at once
 _OPAQUE, _CLEAR = np.eye(6, dtype=np.uint8)[:2]  # the groups that `picture` sorts geoms into
 CAPTION_PX = 24  # under each tile of a sheet
 
@@ -39,8 +40,9 @@ def picture(
     scene = stage(subject)
     eye, rays = _camera(scene, width, height, towards_eye(azimuth_deg, elevation_deg))
     scene.model.geom_group[:] = scene.model.geom_rgba[:, 3] < 1
-    colors = _shade(scene, eye, rays).reshape(height, width, 3)
-    image = Image.fromarray((255 * colors.clip(0, 1)).astype(np.uint8))
+    bands = np.array_split(rays, math.ceil(len(rays) / _RAYS_AT_ONCE))
+    colors = [(255 * _shade(scene, eye, band).clip(0, 1)).astype(np.uint8) for band in bands]
+    image = Image.fromarray(np.concatenate(colors).reshape(height, width, 3))
     return image.resize(size, Image.Resampling.LANCZOS)
 
 
@@ -79,7 +81,8 @@ def _camera(scene: Stage, width: int, height: int, back: Array) -> tuple[Array, 
     rays = (columns[None, :, None] * axes[0] + rows[:, None, None] * axes[1] + axes[2]).reshape(
         -1, 3
     )
-    return eye, rays / np.linalg.norm(rays, axis=1, keepdims=True)
+    rays /= np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
+    return eye, rays
 
 
 def _cast(
