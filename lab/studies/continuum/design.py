@@ -1,9 +1,10 @@
 """The step that designs soft robots for a task: concepts, then a refine loop for each."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, create_model
@@ -26,9 +27,10 @@ from lab.studies.continuum.report import count_distinct, portrait
 from lab.studies.continuum.spec import ContinuumSpec
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.world import World
-from lab.validation.findings import Findings
+from lab.validation.findings import Finding, Findings
 
 SHOWN_FINDINGS = 12
+NO_ROUND_LEFT = "No round is left. Approve it, or reject it."
 
 
 class Concept(BaseModel):
@@ -153,12 +155,15 @@ class _Agent:
             self._chat(folder, index, concepts) if self.proposer else self._builtin(folder, index)
         )
 
+        so_far: list[Round[Candidate]] = []
+
         def propose_if_open(history: Sequence[Round[Candidate]]) -> Reply | None:
-            last = history[-1].verdict if history else None
+            so_far[:], last = history, history[-1].verdict if history else None
             closed = concept is None or (last and last.value and last.value.closed)
             return None if closed else propose(history)
 
-        judge = Judge(self.task, params.route, folder, self.reviewer, params.review)
+        obstacle = partial(self._obstacle, index, so_far)
+        judge = Judge(self.task, params.route, folder, self.reviewer, params.review, True, obstacle)
         try:
             refinement = refine(folder, propose_if_open, judge, params.rounds)
         except AwaitingReview:
@@ -166,6 +171,25 @@ class _Agent:
         result = ContinuumDesign(folder, concept, refinement)
         _keep(result)
         return result
+
+    def _obstacle(
+        self, index: int, history: Sequence[Round[Candidate]], words: list[Finding]
+    ) -> str | None:
+        if len(history) + 1 == self.params.rounds:
+            return NO_ROUND_LEFT
+        if self.proposer:
+            return None
+        rounds: list[Iterable[Finding]] = [
+            each.verdict.findings for each in history if each.verdict
+        ]
+        scales = (
+            designer.scale_for(self.task, index, self.params.seed, each)
+            for each in (rounds, [*rounds, words])
+        )
+        before, after = (designer.builtin_spec(self.task, index, scale) for scale in scales)
+        if not designer.understood(words[0]):
+            return f"The builtin designer understands only: {', '.join(designer.WORDS)}."
+        return "The task leaves the builtin designer no room for that." if before == after else None
 
     def _chat(
         self, folder: DesignFolder, index: int, concepts: list[Concept | None]

@@ -1,6 +1,7 @@
 """The judge of a continuum design: physical checks, a semantic review, then perhaps a person."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ from lab.errors import RobotError
 from lab.llm.client import Client
 from lab.llm.extract import Unreadable, extract_json, extract_xml
 from lab.llm.refine import Verdict
-from lab.runs.review import Decision
+from lab.runs.review import Decision, hand_back
 from lab.runs.run import DesignFolder
 from lab.studies.continuum.briefing import ask, prompt
 from lab.studies.continuum.compiler import compile_continuum
@@ -68,6 +69,8 @@ class Judge:
     reviewer: Client | None  # None is the builtin rules
     human: bool
     semantic: bool = True  # training has no use for an opinion on what it is about to try
+    # Why a person's request to refine cannot be met, if it cannot.
+    obstacle: Callable[[list[Finding]], str | None] = lambda found: None
 
     def __call__(self, reply: str) -> Verdict[Candidate]:
         files: dict[str, str] = {}
@@ -127,10 +130,14 @@ class Judge:
         summary = f"{self.task.objective}\n\n{facts}"
         if review:
             summary += f"\n\nReview by {review.by}: {review.reason}"
-        return ask_a_person(
-            self.folder,
-            world.xml,
-            WORLD,
-            summary,
-            lambda name: self.folder.keep_picture(name, portrait(world)),
-        )
+        while True:  # a decision that is handed back leaves the design waiting, which raises
+            decision, found = ask_a_person(
+                self.folder,
+                world.xml,
+                WORLD,
+                summary,
+                lambda name: self.folder.keep_picture(name, portrait(world)),
+            )
+            if decision.choice != "refine" or not (obstacle := self.obstacle(found)):
+                return decision, found
+            hand_back(self.folder, decision, obstacle)

@@ -144,3 +144,21 @@ def test_editing_a_task_file_starts_a_new_run(workspace):
         (workspace / "aim.txt").write_text(words)
         runs.append(lab.start_run("design_continuum", objective="aim.txt").folder)
     assert runs[0] == runs[1] != runs[2]
+
+
+def test_a_request_to_refine_that_cannot_be_met_leaves_the_design_waiting():
+    run = lab.start_run("design_continuum", task="grasp", designs=1, rounds=2, review=True)
+    asked = {
+        "prettier": "understands only",
+        "shorter": "no room",
+        "thicker": "",
+        "thinner": "No round",
+    }
+    with pytest.raises(AwaitingReview):
+        design(run)
+    for words, reason in asked.items():
+        lab.decide(run, "design_01", "refine", words, who="a test")
+        with pytest.raises(AwaitingReview):
+            design(run)
+        summary = pending(run)[0].summary
+        assert reason in summary and summary.startswith("Not done") == bool(reason)

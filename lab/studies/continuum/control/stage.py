@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lab.errors import LabError, RobotError
@@ -24,7 +24,7 @@ from lab.studies.continuum.control.params import TrainParams
 from lab.studies.continuum.control.source import Source
 from lab.studies.continuum.control.training import Subject
 from lab.studies.continuum.control.tuning import tune
-from lab.studies.continuum.design import feedback, keep_robot
+from lab.studies.continuum.design import NO_ROUND_LEFT, feedback, keep_robot
 from lab.studies.continuum.judge import Candidate, Judge
 from lab.studies.continuum.spec import ContinuumSpec
 from lab.validation.findings import Findings
@@ -132,7 +132,9 @@ class _Coach:
         source = self.source
         # A changed design loses its approval.
         human = self.params.review or (source.reviewed and self.number > 0)
-        checked = Judge(source.task, source.route, self.folder, None, human, semantic=False)(reply)
+        last = self.number + 1 == self.params.rounds
+        judge = Judge(source.task, source.route, self.folder, None, human, semantic=False)
+        checked = replace(judge, obstacle=lambda _: NO_ROUND_LEFT if last else None)(reply)
         if not (candidate := checked.value) or not checked.passed:
             return Verdict(
                 False,
