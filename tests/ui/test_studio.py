@@ -18,6 +18,7 @@ from lab.runs.review import AwaitingReview, decision_on, decisions
 from lab.runs.run import Paused, Run
 from lab.studies import export
 from lab.studies.continuum import design as continuum
+from lab.studies.continuum.control.stage import train_design
 from lab.studies.ik.study import solve
 from lab.studies.rigid import stress
 from lab.studies.rigid.design import design
@@ -53,6 +54,8 @@ def studio(monkeypatch):
                 run.update(params={"feedback_samples": 20, "score_samples": 20, "wait_s": 0})
                 run.update(params={"tasks": ["0-1-Position"], "modes": ["Normal"]})
                 solve(run)
+            elif launch.notebook.stage == "train_controller":
+                train_design(run)
             elif launch.notebook.stage == "design_continuum":
                 continuum.design(run)
             else:
@@ -158,6 +161,16 @@ def test_a_soft_robot_is_reviewed_beside_its_last_round_and_compared_in_the_hist
     assert len(history.showcase.views) == 2 and history.captions.value.count(">drawer: ") == 2
     history.openers[0].click()
     assert (studio.tabs.selected_index, soft.chosen.value) == (1, "design_02")
+
+
+def test_a_soft_robot_is_trained_from_its_panel(studio, monkeypatch):
+    monkeypatch.setattr("lab.studies.continuum.control.verification.TRIALS", 6)
+    soft = studio.soft
+    soft.task.value, soft.designs.value, soft.review.value = "drawer", 1, False
+    soft.start.click()
+    soft.train.click()
+    assert "not verified: 6 of 6" in soft.progress.value and "Stills" in soft.progress.value
+    assert soft.run.summary["metrics"]["origin"].endswith("design_01") and not soft.message.value
 
 
 def test_a_solver_waits_for_review_and_the_words_reach_its_model(provider, studio, workspace):

@@ -46,7 +46,7 @@ class Stored:
         if self.notebook == "solve_ik":
             return "{robot}, joints {lower} to {upper}, {goal}".format(**about)
         if self.notebook == "design_continuum":
-            concept = about.get("concept")
+            concept = about.get("concept", {"name": "training"})
             return f"{about['task']}: {concept['name']}" if concept else str(about["task"])
         return str(about.get("request") or self.folder.name)
 

@@ -43,8 +43,8 @@ def follow_up_page(run: Run, working: bool) -> str:
 
 
 def film_page(run: Run) -> str:
-    film = run.design().folder / "motion.png"
-    return page("film", film=data_url(film.read_bytes())) if film.exists() else ""
+    films = (run.design().folder / name for name in ("motion.png", "film.png"))
+    return "".join(page("film", film=data_url(f.read_bytes())) for f in films if f.exists())
 
 
 def thumbnail(design: Stored) -> str | None:

@@ -8,10 +8,11 @@ from lab.robot.load import BUNDLED
 from lab.runs.run import Run
 from lab.studies.continuum.task import load_task, task_names
 from lab.studies.ik.params import MAX_JOINTS
+from lab.studies.launch import plan
 from lab.ui.studio.designs import designs_of
 from lab.ui.studio.jobs import Jobs
 from lab.ui.studio.panel import SNUG, offer, page, reveal, row
-from lab.ui.studio.progress import run_page, thumbnail
+from lab.ui.studio.progress import film_page, run_page, thumbnail
 from lab.ui.studio.runner import RunPanel, number
 from lab.workspace import workspace
 
@@ -43,6 +44,7 @@ class _StudyPanel(RunPanel):
         designs = designs_of(self.run) if self.run else []
         self.progress.value = (
             run_page(self.template, self.run, working, designs=designs, thumbnail=thumbnail)
+            + film_page(self.run)
             if self.run
             else page("message", text=self.waiting, tone="quiet")
         )
@@ -66,9 +68,21 @@ class ContinuumPanel(_StudyPanel):
         self.task = ipywidgets.Dropdown(options=task_names(), description="Task", **SNUG)
         self.designs, self.rounds = number("Designs", 3, 20), number("Rounds", 5, 50)
         super().__init__(jobs, "Design soft robots", self.task, self.designs, self.rounds)
+        self.train = self.button("Train the one shown", self._train)
+        self._controls.children += (self.train,)
         self.task.observe(lambda _: self.attempt(self._describe), "value")
         self.task.value = "button"
         self.attempt(self._describe)
+
+    def draw(self) -> None:
+        super().draw()
+        trained = self.run and self.run.summary["notebook"] == "train_controller"
+        reveal(self.train, self.run and self.run.status == "done" and self._by_name and not trained)
+
+    def _train(self) -> None:
+        launch = plan("train_controller", {"design": self._by_name[self.chosen.value].folder})
+        self.jobs.start(run := launch.start(), launch)
+        self.open(run)
 
     def _describe(self) -> None:
         self.hint.value = page("message", text=load_task(self.task.value).objective, tone="quiet")
