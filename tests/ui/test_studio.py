@@ -19,6 +19,7 @@ from lab.runs.run import Paused, Run
 from lab.studies import export
 from lab.studies.continuum import design as continuum
 from lab.studies.continuum.control.stage import train_design
+from lab.studies.continuum.control.verification import Trial, Verification
 from lab.studies.ik.study import solve
 from lab.studies.rigid import stress
 from lab.studies.rigid.design import design
@@ -164,12 +165,14 @@ def test_a_soft_robot_is_reviewed_beside_its_last_round_and_compared_in_the_hist
 
 
 def test_a_soft_robot_is_trained_from_its_panel(studio, monkeypatch):
-    monkeypatch.setattr("lab.studies.continuum.control.verification.TRIALS", 6)
+    checked = Verification(tuple(Trial(number, number > 1, "") for number in range(20)), 0.002)
+    monkeypatch.setattr("lab.studies.continuum.control.attempt.verify", lambda *_: checked)
+    monkeypatch.setattr("lab.studies.continuum.control.training._rehearses", lambda *_: True)
     soft = studio.soft
     soft.task.value, soft.designs.value, soft.review.value = "drawer", 1, False
     soft.start.click()
     soft.train.click()
-    assert "not verified: 6 of 6" in soft.progress.value and "Stills" in soft.progress.value
+    assert "is verified: 18 of 20" in soft.progress.value and "Stills" in soft.progress.value
     assert soft.run.summary["metrics"]["origin"].endswith("design_01") and not soft.message.value
 
 
