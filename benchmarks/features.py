@@ -33,8 +33,8 @@ def ways_in(feature, value):
         ways["python"] = f"lab.{stage}(**{params})"
         ways["command"] = shlex.join(["run", stage, *pairs])
         ways["notebook"] = f"run_cells({stage!r}, {params})"
-        if value != next(iter(feature["sizes"].values())):  # both run the command's notebook
-            ways = {way: ways[way] for way in WAYS[:2]}
+        if value != next(iter(feature["sizes"].values())):
+            ways = {way: ways[way] for way in feature.get("large", WAYS[:2])}
     driver = str(HERE / "features_driver.py")
     starts = {
         "python": lambda code: ["-c", f"import lab\n{code}"],

@@ -1,6 +1,7 @@
 # What features.py times. X stands for each value of `sizes`: a small input, then one ten times as large.
 # `python` and `notebook` are code, the second in IPython with its displays; `command` follows `lab`.
 # A `stage` gets those three from its `params`. `widget` is code too, with `studio` and `press(panel, button)`.
+# To save time, a stage's large input goes only through Python and the command, or the ways in `large`.
 help:
   python: pass
   command: --help
@@ -31,10 +32,10 @@ design_robot:
 design_suite:
   sizes: {1 request: dog, 10 requests: "dog,box_on_wheels,hexapod,spider,tripod,rover,tricycle,truck,vacuum,flat_cart"}
   command: run design_suite -p cases X
-stress_test, standing:
+stress_test, standing in MuJoCo:
   sizes: *robots
   stage: stress_test
-  params: {robot: X, rollouts: 0, terrains: flat}
+  params: {robot: X, rollouts: 0, terrains: flat, engine: mujoco}
 export_robot:
   sizes: *robots
   stage: export_robot
@@ -57,10 +58,12 @@ score_ik:
 solve_ik:
   sizes: {1 task: 0-0-Position, 10 tasks: "0-0-Position,1-1-Position,2-2-Position,3-3-Position,4-4-Position,5-5-Position,0-1-Position,0-1-Transform,1-2-Position,1-2-Transform"}
   stage: solve_ik
+  large: [python]
   params: {robot: ur5, tasks: X}
 design_continuum:
   sizes: {1 design: 1, 10 designs: 10}
   stage: design_continuum
+  large: [python]
   params: {task: button, designs: X}
   widget: studio.soft.designs.value = X; press(studio.soft, "start")
 train_controller:
