@@ -85,6 +85,7 @@ def readers_files(workspace, monkeypatch):
     files["my_task.yaml"] = task.replace("button.xml", "my_panel.xml")
     for name, content in files.items():
         (workspace / name).write_text(content, "utf-8")
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)  # a command tunes its own process
     shutil.copytree(max(REPO.glob("tests/data/format-1/*")), workspace / "artifacts/RUN")
 
 
