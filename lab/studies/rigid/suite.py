@@ -125,8 +125,9 @@ def run_suite(run: Run) -> "pd.DataFrame":
     run.update(hashes={"suite": hashlib.sha256(FILE.read_text("utf-8").encode()).hexdigest()})
     with ExitStack() as stack:
         client = None if params.model == BUILTIN else stack.enter_context(Client(run, params))
+        at_once = 16 if client else 1  # with no model to wait for, threads only take memory
         rows = together(
-            lambda name: _try_case(run, name, cases[name], params, client), cases, at_once=16
+            lambda name: _try_case(run, name, cases[name], params, client), cases, at_once
         )
     shares = {name: sum(row[name] for row in rows) for name in _MEASURES}
     run.update(metrics={"cases": len(rows), **shares})
