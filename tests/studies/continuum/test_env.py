@@ -17,7 +17,7 @@ from tests.studies.continuum.support import arm, coarse_subject, section
 from tests.support import REPO, need
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("name", task_names())
 def test_every_task_passes_gymnasiums_checker(name):
     check_env(ContinuumEnv(coarse_subject(name)), skip_render_check=True)

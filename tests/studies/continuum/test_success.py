@@ -185,7 +185,7 @@ def test_a_course_must_be_travelled_to_the_end_and_not_left(name):
 
 
 def test_spanning_climbing_over_falling_in_and_coming_back_fail():
-    assert fails(over("tunnel", x=0.55), "short of the goal")  # its front is well past
+    assert fails(over("tunnel", x=0.52), "short of the goal")  # its front is well past
     assert fails(over("tunnel", lift=0.08), "over or round the passage")
     assert fails(over("obstacle", lift=0), "sank")
     assert not carried("gap", [(0, 0, 0, 0), (5, 0.3, 0, -0.1), (10, 0.7, 0, 0)]).passed
