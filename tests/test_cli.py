@@ -12,7 +12,7 @@ import pytest
 
 from lab.runs.notebooks import find_notebook
 from lab.runs.run import Run
-from lab.studies.stages import STAGES
+from lab.studies.stages import params_class
 from tests.mock_provider import KEY, error
 from tests.support import CASES, REPO, cart, lab_command
 
@@ -70,6 +70,18 @@ def test_a_bad_parameter_makes_no_run(words, workspace):
     done = lab_command("run", *words)
     assert (done.returncode, done.stderr[:7]) == (2, "error: ")
     assert not (workspace / "artifacts").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("check", "ur5", "--fast"), "--fast"),
+        (("export", "ur5"), "--to"),
+        (("chek", "ur5"), "chek"),
+    ],
+)
+def test_a_usage_error_is_json_too(words, cause):
+    assert cause in run_json(*words, code=2)["error"]
 
 
 def test_a_broken_urdf_fails_and_keeps_its_folder():
@@ -159,7 +171,7 @@ def test_notebooks_are_clean_and_agree_with_their_stage(path):
     assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells)
     if notebook.name in ("paper_figures", "studio"):  # they work on runs, and are no stages
         return
-    fields = STAGES[notebook.stage].model_fields
+    fields = params_class(notebook.stage).model_fields
     for name in notebook.defaults.keys() - {"run_dir", "prompt"}:  # a prompt is only an example
         assert fields[name].is_required() or fields[name].default == notebook.defaults[name]
 
@@ -169,3 +181,10 @@ def test_quick_commands_import_nothing_slow():
     code += "assert 'numpy' not in bare; "
     code += "assert not {'scipy', 'numba', 'pydantic', 'trimesh'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, CASES / "rpy_order.urdf"]).returncode == 0
+
+
+def test_a_run_loads_only_its_own_study():
+    code = "import lab, sys; lab.design_robot; from lab.studies.launch import plan; "
+    code += "plan('design_robot', {}); "
+    code += "assert not {'lab.studies.ik', 'lab.studies.continuum'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

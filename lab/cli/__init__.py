@@ -1,5 +1,7 @@
 """The `lab` command. Each command imports what it needs, so that the others stay quick."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 
@@ -30,8 +32,17 @@ app.command("import")(results.import_llm_ik)
 
 
 def main() -> None:
+    # Optional to jsonschema, which papermill loads. It builds grammars for over a second, to check
+    # a format that no notebook has.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    atexit.register(gc.freeze)  # or Python searches every module for garbage on its way out
     try:
         app(with_pairs_joined(sys.argv[1:]), prog_name="lab")
+    except SystemExit as stop:
+        # typer has shown a usage error by now. Its class is in another place in each version.
+        if "--json" in sys.argv and (said := getattr(stop.__context__, "format_message", None)):
+            print_json({"error": said()})
+        raise
     except (LabError, OSError) as error:
         typer.echo(f"error: {error}", err=True)
         if "--json" in sys.argv:
