@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/lab demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # The table in docs/performance.md. With ROWS="check figures", only those rows.
 bench: .venv/.installed

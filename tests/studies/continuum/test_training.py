@@ -250,6 +250,7 @@ def test_such_a_controller_is_searched_for_again_at_finer_steps_on_new_trials(mo
         return Verification(tuple(Trial(n, len(asked) > 1, "") for n in range(20)), step)
 
     monkeypatch.setattr("lab.studies.continuum.control.attempt.verify", scripted)
+    monkeypatch.setattr("lab.studies.continuum.control.training._rehearses", lambda *_: True)
     attempt = Attempt.at(coarse_subject("drawer"), Budget(1600), 1)
     assert asked == [(2, 0.0005), (3, 0.000125)]
     assert attempt.metrics()["verifications"] == 2 and attempt.verification.verified

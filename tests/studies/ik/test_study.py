@@ -84,7 +84,8 @@ def test_every_mode_and_a_three_model_inheritance(provider):
     prices = {"dear": {"input_per_million": 4, "output_per_million": 60}, "cheap": {}}
     provider.configure(others=prices | {"thinker": {"reasoning": True, "input_per_million": 2}})
     provider.script(model)
-    results = study(model="thinker, dear, cheap", feedbacks=0)
+    tasks = sorted({task for each in can.values() for task, _ in each})
+    results = study(model="thinker, dear, cheap", feedbacks=0, tasks=tasks)
 
     assert results.run.summary["metrics"]["solved_by"] == {"cheap": 3, "dear": 2, "thinker": 2}
     assert not any(
