@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import jinja2
-from PIL.Image import Dither
+from PIL.Image import Quantize
 
 from lab.robot.model import Robot
 from lab.sim.mobility.film import film
@@ -120,5 +120,5 @@ def _show_training(training: Any) -> None:
 def _png(subject: Robot | Trial | Trials | Motion | Mobilities) -> str:
     png = io.BytesIO()
     image = film(subject) if isinstance(subject, Mobilities) else picture(subject)
-    image.quantize(256, dither=Dither.NONE).save(png, "PNG")  # a palette keeps notebooks small
+    image.quantize(256, Quantize.FASTOCTREE).save(png, "PNG")  # a palette keeps notebooks small
     return base64.b64encode(png.getvalue()).decode()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import mujoco
 import numpy as np
-from PIL.Image import Dither, Image
+from PIL.Image import Image
 
 from lab.sim.motion import Motion
 from lab.sim.picture import picture, sheet
@@ -47,16 +47,15 @@ def film(
         np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=2).max(axis=1)
     )
     chosen = np.searchsorted(gone, np.linspace(0, 0.98, stills) * gone[-1])
-    # One camera takes in every still.
-    seen = [
-        *whole.landmarks,
-        world.task.layout.mount.centre,
-        *episode.tips[episode.frames][chosen].reshape(-1, 3),
-    ]
-    whole = replace(whole, landmarks=seen)
-    tiles = [picture(replace(whole, qpos=whole.qpos[[each]]), size, -105, 16) for each in chosen]
-    strip = sheet(tiles, [f"{times[each]:.1f} s" for each in chosen], stills)
-    return strip.quantize(256, dither=Dither.NONE)  # which keeps notebooks small
+    tiles, tips = [], episode.tips[episode.frames][chosen].reshape(-1, 3)
+    for frame in chosen:
+        # The camera follows a crawler. Otherwise it stands where it sees every still.
+        around = episode.centre[episode.frames[frame]] + np.outer([-1, 1], [0.16, 0.1, 0.04])
+        fixed = [*whole.landmarks, world.task.layout.mount.centre, *tips]
+        seen = list(around) if world.task.base == "free" else fixed
+        still = replace(whole, qpos=whole.qpos[[frame]], landmarks=seen)
+        tiles.append(picture(still, size, -105, 16))
+    return sheet(tiles, [f"{times[each]:.1f} s" for each in chosen], stills)
 
 
 def count_distinct(designs: Sequence[Facts]) -> int:
