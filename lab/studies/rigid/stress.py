@@ -24,6 +24,8 @@ from lab.studies.rigid.suggestions import Suggestions, suggestions
 from lab.validation.check import check
 from lab.validation.findings import Findings
 
+TOUR_ROLLOUTS = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Abilities:
@@ -92,6 +94,17 @@ def exercise(run: Run, trials: Trials) -> Abilities:
     if tuned:
         keep_tuned(run.design("design_02"), tuned)
     return Abilities(results, tuned=tuned)
+
+
+@step
+def exercise_design(run: Run, trials: Trials) -> Abilities:
+    """A short search on flat ground, to see a new design move. It is too short to be ranked."""
+    if not trials or trials[0].scene.stance.base == "fixed" or not trials[0].robot.dof:
+        return Abilities(note="There is no free robot with motors to move.")
+    params, robot = TrialParams.of(run), trials[0].robot
+    results = move(robot, "flat", params.engine, rollouts=TOUR_ROLLOUTS, seed=params.seed)
+    keep_metrics(run.design(), {"distance_m": {"flat": results[0].distance}})
+    return Abilities(results)
 
 
 @step

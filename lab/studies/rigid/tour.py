@@ -1,4 +1,4 @@
-"""The tour's short steps, which carry one design through motion, kinematics and export."""
+"""The tour's short steps, which carry a design on to kinematics and export."""
 
 import numpy as np
 
@@ -6,27 +6,13 @@ from lab.kinematics.solver import derive_ik
 from lab.robot.export.result import Export
 from lab.robot.export.write import default_name, export
 from lab.runs.run import Run, step
-from lab.sim.mobility.score import move
-from lab.sim.trial import Trials
 from lab.studies.rigid.arm import find_tool
 from lab.studies.rigid.design import Design
 from lab.studies.rigid.params import TrialParams
 from lab.studies.rigid.report import keep_metrics
-from lab.studies.rigid.stress import Abilities
 
-ROLLOUTS, TARGETS = 64, 1000
+TARGETS = 1000
 REACHED = 1e-6  # metres
-
-
-@step
-def exercise_design(run: Run, trials: Trials) -> Abilities:
-    """A short search on flat ground, to see a new design move. It is too short to be ranked."""
-    if not trials or trials[0].scene.stance.base == "fixed" or not trials[0].robot.dof:
-        return Abilities(note="There is no free robot with motors to move.")
-    params, robot = TrialParams.of(run), trials[0].robot
-    results = move(robot, "flat", params.engine, rollouts=ROLLOUTS, seed=params.seed)
-    keep_metrics(run.design(), {"distance_m": {"flat": results[0].distance}})
-    return Abilities(results)
 
 
 @step
