@@ -173,7 +173,8 @@ class _Coach:
     def retune(self, history: Sequence[Round[Tried]]) -> Reply | None:
         last = history[-1].verdict
         if not last or not last.value or not (spec := last.value.candidate.spec):
-            self.folder.record("builtin_gave_up", reason="it can resize only a readable spec")
+            note = "the builtin designer can resize only a spec that can be read"
+            self.folder.run.update(metrics={"notes": [note]})
             return None
         scale, self.start = scale_after([last.findings]), None
         if attempt := last.value.attempt:
