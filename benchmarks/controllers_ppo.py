@@ -48,5 +48,5 @@ for task in options.tasks:
         spent, start = spent + time.process_time() - start, time.process_time()
         verified = passes(learner, env) and learner.verify().verified
         spent += verified * (time.process_time() - start)
-    cells = [task, f"{ours:.0f}", searched, f"{spent:.0f}", learner.model.num_timesteps, verified]
+    cells = [task, f"{ours:.1f}", searched, f"{spent:.0f}", learner.model.num_timesteps, verified]
     print(f"| {' | '.join(map(str, cells))} |", flush=True)

@@ -103,9 +103,11 @@ class Pilot:
             self.start = centre.copy()
         self.finished |= (centre[:, 0] - self.start[:, 0] >= plan.finish) & (plan.finish > 0)
         angle = 2 * np.pi * FRAME_S * self.frame * np.reshape(plan.frequency, (-1, 1)) + plan.phase
-        w, x, y, z = turn.T
-        aside = centre[:, 1] - self.start[:, 1] + LOOKAHEAD * 2 * (w * z - x * y)
-        swing = plan.swing * (1 + np.clip(plan.steer * aside[:, None], -1, 1))
+        swing = plan.swing
+        if np.any(plan.steer):
+            w, x, y, z = turn.T
+            aside = centre[:, 1] - self.start[:, 1] + LOOKAHEAD * 2 * (w * z - x * y)
+            swing = swing * (1 + np.clip(plan.steer * aside[:, None], -1, 1))
         return np.asarray(swing * np.sin(angle) * min(FRAME_S * self.frame / RISE_S, 1))
 
 
