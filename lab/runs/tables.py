@@ -99,11 +99,15 @@ def _flat(values: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _warn_of_mixtures(frame: pd.DataFrame) -> None:
+    # A run that takes a design names its task only among its results.
+    named = frame.reindex(columns=["params.task", "metrics.task"]).astype(object)
+    tasks = named["params.task"].where(named["params.task"].fillna("") != "", named["metrics.task"])
+    frame = frame.assign(subject_task=tasks)
     for column in (name for name in _COMPARED if name in frame):
         stated = frame[frame[column].notna() & frame[column].astype(bool)]
-        if column == "hashes.task":  # a run that takes a design does not name its task
-            stated = stated[stated.reindex(columns=["params.task"])["params.task"].notna()]
-        subject = "model" if column == "served_models" else "params.task"
+        if column == "hashes.task":
+            stated = stated[stated["subject_task"].notna()]
+        subject = "model" if column == "served_models" else "subject_task"
         keys = [name for name in ("notebook", subject) if name in frame]
         counts = stated.groupby(keys, dropna=False, sort=False)[column].nunique()
         for key in counts[counts > 1].index:
