@@ -6,9 +6,8 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/lab demo
 
-# Each worker would otherwise start a spinning BLAS thread for every core, as would its kernels.
 test: .venv/.installed-dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # The table in docs/performance.md. With ROWS="check figures", only those rows.
 bench: .venv/.installed
