@@ -9,7 +9,7 @@ from typing import Any
 from lab.errors import RobotError
 from lab.files import read_json
 from lab.llm.templates import render
-from lab.runs.review import Decision, decision_on, digest
+from lab.runs.review import Decision, decision_on, digest, hand_back
 from lab.runs.run import DesignFolder
 from lab.validation.findings import Finding
 
@@ -29,11 +29,13 @@ def ask_a_person(
     content: str,
     kind: Kind,
     summary: str,
+    obstacle: Callable[[Decision], str | None],
     draw: Callable[[str], object] | None = None,
 ) -> tuple[Decision, list[Finding]]:
     """Their decision, and their objection as a finding. Until they decide, AwaitingReview.
 
-    `content` is the design as a file. `draw` keeps its picture under a name.
+    `content` is the design as a file. `obstacle` says why a request to refine cannot be met, if
+    it cannot; the design then waits again. `draw` keeps its picture under a name.
     """
     stem = f"review/{digest(content)[:16]}"
     picture, file = f"{stem}.png", stem + Path(kind.name).suffix
@@ -42,12 +44,20 @@ def ask_a_person(
             draw(picture)
         folder.write(file, content)
     files = [picture, file] if draw else [file]
-    decision = decision_on(folder, content, summary, files, **_last_round(folder, kind, file))
+    last_round = _last_round(folder, kind, file)
+    while True:  # a decision that is handed back leaves the design waiting, which raises
+        decision = decision_on(folder, content, summary, files, **last_round)
+        if decision.choice != "refine" or not (reason := obstacle(decision)):
+            return decision, objections(decision)
+        hand_back(folder, decision, reason)
+
+
+def objections(decision: Decision) -> list[Finding]:
     if decision.choice == "approve":
-        return decision, []
+        return []
     remedy = "Do as they ask." if decision.choice == "refine" else "The design is closed."
     words = decision.words.rstrip(".") or "rejected"
-    return decision, [Finding("error", HUMAN, "the reviewer", words, remedy)]
+    return [Finding("error", HUMAN, "the reviewer", words, remedy)]
 
 
 def words_for_the_model(decision: Decision) -> str:

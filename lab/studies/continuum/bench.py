@@ -46,7 +46,6 @@ class Pose:
 
     pulls: Array
     slides: Array  # along x, y and z
-    miss: Array
     jacobian: Array  # of the tip's position, by the pulls
 
 
@@ -97,7 +96,7 @@ class Bench:
         tried = [pulls, *(pulls + np.diag(nudges))]
         here, *near = ((self.settle(each) or self.data).site_xpos[tip].copy() for each in tried)
         slides = waypoint.point - self.task.layout.mount.centre - here - miss
-        return Pose(pulls, slides, miss, (np.array(near) - here).T / nudges)
+        return Pose(pulls, slides, (np.array(near) - here).T / nudges)
 
     def _nearest(self, waypoint: Waypoint) -> tuple[int, Array, Array]:
         """A tip, its pulls, and what it still misses by."""

@@ -16,7 +16,7 @@ from lab.llm.refine import Proposer, Refinement, Round, chat_proposer, refine
 from lab.llm.settings import BUILTIN
 from lab.llm.templates import prompts_hash
 from lab.llm.together import together
-from lab.runs.review import AwaitingReview
+from lab.runs.review import AwaitingReview, Decision
 from lab.runs.run import DesignFolder, Outcome, Run, step
 from lab.studies.continuum.briefing import ask, prompt
 from lab.studies.continuum.builtin import designer
@@ -27,6 +27,7 @@ from lab.studies.continuum.report import count_distinct, portrait
 from lab.studies.continuum.spec import ContinuumSpec
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.world import World
+from lab.studies.human import objections
 from lab.validation.findings import Finding, Findings
 
 SHOWN_FINDINGS = 12
@@ -173,12 +174,15 @@ class _Agent:
         return result
 
     def _obstacle(
-        self, index: int, history: Sequence[Round[Candidate]], words: list[Finding]
+        self, index: int, history: Sequence[Round[Candidate]], decision: Decision
     ) -> str | None:
         if len(history) + 1 == self.params.rounds:
             return NO_ROUND_LEFT
         if self.proposer:
             return None
+        words = objections(decision)
+        if not designer.understood(words[0]):
+            return f"The builtin designer understands only: {', '.join(designer.WORDS)}."
         rounds: list[Iterable[Finding]] = [
             each.verdict.findings for each in history if each.verdict
         ]
@@ -187,8 +191,6 @@ class _Agent:
             for each in (rounds, [*rounds, words])
         )
         before, after = (designer.builtin_spec(self.task, index, scale) for scale in scales)
-        if not designer.understood(words[0]):
-            return f"The builtin designer understands only: {', '.join(designer.WORDS)}."
         return "The task leaves the builtin designer no room for that." if before == after else None
 
     def _chat(

@@ -11,7 +11,7 @@ from lab.errors import RobotError
 from lab.llm.client import Client
 from lab.llm.extract import Unreadable, extract_json, extract_xml
 from lab.llm.refine import Verdict
-from lab.runs.review import Decision, hand_back
+from lab.runs.review import Decision
 from lab.runs.run import DesignFolder
 from lab.studies.continuum.briefing import ask, prompt
 from lab.studies.continuum.compiler import compile_continuum
@@ -70,7 +70,7 @@ class Judge:
     human: bool
     semantic: bool = True  # training has no use for an opinion on what it is about to try
     # Why a person's request to refine cannot be met, if it cannot.
-    obstacle: Callable[[list[Finding]], str | None] = lambda found: None
+    obstacle: Callable[[Decision], str | None] = lambda decision: None
 
     def __call__(self, reply: str) -> Verdict[Candidate]:
         files: dict[str, str] = {}
@@ -130,14 +130,11 @@ class Judge:
         summary = f"{self.task.objective}\n\n{facts}"
         if review:
             summary += f"\n\nReview by {review.by}: {review.reason}"
-        while True:  # a decision that is handed back leaves the design waiting, which raises
-            decision, found = ask_a_person(
-                self.folder,
-                world.xml,
-                WORLD,
-                summary,
-                lambda name: self.folder.keep_picture(name, portrait(world)),
-            )
-            if decision.choice != "refine" or not (obstacle := self.obstacle(found)):
-                return decision, found
-            hand_back(self.folder, decision, obstacle)
+        return ask_a_person(
+            self.folder,
+            world.xml,
+            WORLD,
+            summary,
+            self.obstacle,
+            lambda name: self.folder.keep_picture(name, portrait(world)),
+        )

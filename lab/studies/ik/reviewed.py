@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lab.llm.messages import Reply
 from lab.llm.refine import Proposer, Round, Verdict
-from lab.runs.review import Decision, hand_back
+from lab.runs.review import Decision
 from lab.studies.human import Kind, ask_a_person, words_for_the_model
 from lab.studies.ik.problem import Problem
 from lab.validation.findings import Findings
@@ -49,11 +49,9 @@ class Reviewed:
             f"{self.title}\n\nRound {self._round} of {params.feedbacks + 1}: it reached all "
             f"{params.feedback_samples} feedback targets, and the judge found no iteration."
         )
-        while True:  # a decision that is handed back leaves the solver waiting, which raises
-            decision, found = ask_a_person(folder, verdict.value, SOLVER, summary)
-            if decision.choice != "refine" or not (obstacle := self._obstacle()):
-                break
-            hand_back(folder, decision, obstacle)
+        decision, found = ask_a_person(
+            folder, verdict.value, SOLVER, summary, lambda _: self._obstacle()
+        )
         self.decision, files = decision, dict(verdict.files)
         if decision.choice == "refine":
             files["feedback.md"] = words_for_the_model(decision)

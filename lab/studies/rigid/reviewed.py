@@ -10,7 +10,7 @@ from lab.robot.extent import measure
 from lab.robot.load import load_robot
 from lab.robot.model import Robot
 from lab.robot.save import with_copies
-from lab.runs.review import Decision, hand_back
+from lab.runs.review import Decision
 from lab.runs.run import DesignFolder
 from lab.sim.picture import picture
 from lab.studies.human import Kind, ask_a_person
@@ -54,17 +54,14 @@ class Reviewed:
             return verdict
         robot, summary = verdict.value.robot, self._summary(verdict.value)
         urdf = self._as_saved(robot)
-        while True:  # a decision that is handed back leaves the design waiting, which raises
-            decision, found = ask_a_person(
-                self._folder,
-                urdf,
-                ROBOT,
-                summary,
-                lambda name: self._folder.keep_picture(name, picture(robot)),
-            )
-            if decision.choice != "refine" or not (obstacle := self._obstacle(robot, decision)):
-                break
-            hand_back(self._folder, decision, obstacle)
+        decision, found = ask_a_person(
+            self._folder,
+            urdf,
+            ROBOT,
+            summary,
+            lambda asked: self._obstacle(robot, asked),
+            lambda name: self._folder.keep_picture(name, picture(robot)),
+        )
         self.decision = decision
         if decision.choice == "refine":
             self._take_up(decision.words, robot)

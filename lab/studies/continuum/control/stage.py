@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from lab.errors import LabError, RobotError
@@ -132,9 +132,17 @@ class _Coach:
         source = self.source
         # A changed design loses its approval.
         human = self.params.review or (source.reviewed and self.number > 0)
-        last = self.number + 1 == self.params.rounds
-        judge = Judge(source.task, source.route, self.folder, None, human, semantic=False)
-        checked = replace(judge, obstacle=lambda _: NO_ROUND_LEFT if last else None)(reply)
+        obstacle = NO_ROUND_LEFT if self.number + 1 == self.params.rounds else None
+        judge = Judge(
+            source.task,
+            source.route,
+            self.folder,
+            None,
+            human,
+            semantic=False,
+            obstacle=lambda _: obstacle,
+        )
+        checked = judge(reply)
         if not (candidate := checked.value) or not checked.passed:
             return Verdict(
                 False,
