@@ -45,31 +45,35 @@ def call_confined(
     calls: Calls,
     limits: Limits = DEFAULT_LIMITS,
     trusted: bool = False,
+    libraries: list[str] | None = None,
 ) -> Result:
     """Load `source` in a fresh, confined process and call `function` with each of `calls`.
 
     A call is a tuple of arguments, each a number or a sequence of numbers; sequences arrive as
     tuples. Whatever the source does wrong is in the result. Raises `ConfinementError` where the
     system cannot confine it. `trusted` source, which we generated, runs with the limits alone.
+    `libraries` are imported before the clock starts; by default, those that the source names.
     """
-    return _run(_request(source, function, calls, limits, trusted), limits)
-
-
-def _request(source: str, function: str, calls: Calls, limits: Limits, trusted: bool) -> Request:
     if not isinstance(source, str):
         raise ParameterError(f"The source must be text, not {type(source).__name__}.")
-    return Request(
+    request = Request(
         source=source.removeprefix("\ufeff"),  # As Python does when it reads a file.
         function=function,
         calls=[_arguments(call) for call in calls],
         trusted=trusted,
         parent=os.getpid(),
         packages=[str(folder) for folder in package_folders()],
+        libraries=libraries_named(source) if libraries is None else libraries,
         readable=[] if trusted else _readable_apart_from_workspace(),
         seconds=limits.seconds,
         memory_bytes=limits.memory_bytes,
         output_bytes=limits.output_bytes,
     )
+    return _run(request, limits)
+
+
+def libraries_named(source: str) -> list[str]:
+    return [name for name in ("numpy", "sympy") if name in source]
 
 
 def _arguments(call: object) -> list[object]:

@@ -57,7 +57,6 @@ def _empty_environment() -> None:
 def _import_libraries(request: Request) -> None:
     """Import early, so that no call is timed with it and the libraries can cache their bytecode."""
     sys.path.extend(request["packages"])
-    for library in ("numpy", "sympy"):
-        if library in request["source"]:
-            __import__(library)
+    for library in request["libraries"]:
+        __import__(library)
     sys.dont_write_bytecode = True

@@ -28,6 +28,7 @@ class Request(TypedDict):
     trusted: bool
     parent: int
     packages: list[str]
+    libraries: list[str]
     readable: list[str]
     seconds: float
     memory_bytes: int

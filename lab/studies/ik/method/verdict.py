@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lab.llm.confine import Limits, Returned, call_confined
+from lab.llm.confine.calling import libraries_named
 from lab.studies.ik.method.evidence import KINDS
 
 Kind = Literal["closed-form", "search", "iterative", "undetermined"]
@@ -45,7 +46,9 @@ def judge_method(
         return Method("undetermined", "The code does not parse.")
     # Tracing is some fifty times slower than running, and keeps every number.
     generous = Limits(limits.seconds, limits.seconds, 2 * limits.memory_mb, limits.output_kb)
-    result = call_confined(_examiner(source, function), "_examine", [(calls,)], generous, trusted)
+    libraries = libraries_named(source)  # the tracer names both, and needs neither
+    examiner = _examiner(source, function)
+    result = call_confined(examiner, "_examine", [(calls,)], generous, trusted, libraries)
     if not result.answers or not isinstance(answer := result.answers[0], Returned):
         return Method("undetermined", "It could not be traced to the end.")
     returned, *lines = map(int, answer.values)
