@@ -1,7 +1,7 @@
 """The errors that the lab raises on purpose. Their messages are for users."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class LabError(Exception):
@@ -34,6 +34,11 @@ class WriteError(LabError, OSError):
 def in_words(error: Exception) -> str:
     """Its message, and for one that the lab did not mean to raise, its kind."""
     return str(error) if isinstance(error, LabError) else f"{type(error).__name__}: {error}"
+
+
+def require_known(kind: str, name: object, known: Collection[str]) -> None:
+    if not isinstance(name, str) or name not in known:
+        raise ParameterError(f"There is no {kind} {name!r}. {suggest(str(name), known)}")
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

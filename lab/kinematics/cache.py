@@ -7,9 +7,10 @@ that cannot be written, costs a fresh derivation and nothing else.
 import contextlib
 import hashlib
 import os
-import tempfile
 from functools import cache
 from pathlib import Path
+
+from lab.files import write_file
 
 
 def cache_folder() -> Path:
@@ -36,10 +37,7 @@ def write_entry(name: str, content: bytes) -> None:
     with contextlib.suppress(OSError, RuntimeError):
         folder = cache_folder()
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            draft = Path(scratch, name)
-            draft.write_bytes(hashlib.sha256(content).digest() + content)
-            draft.replace(folder / name)
+        write_file(folder / name, hashlib.sha256(content).digest() + content)
 
 
 @cache

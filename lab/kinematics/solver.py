@@ -9,7 +9,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lab.errors import LabError, ParameterError, suggest
+from lab.errors import LabError, ParameterError, require_known
 from lab.kinematics.cache import cache_key, read_entry, write_entry
 from lab.kinematics.program import Kernel, Method, Program
 from lab.kinematics.skeleton import Goal, Skeleton, periodic_joints
@@ -204,8 +204,7 @@ def _check(chain: Chain, goal: str) -> None:
             f"derive_ik takes a chain, not a {type(chain).__name__}. "
             "Use load_robot(...).chain(base, tip)."
         )
-    if goal not in get_args(Goal):
-        raise ParameterError(f"There is no goal {goal!r}. {suggest(str(goal), get_args(Goal))}")
+    require_known("goal", goal, get_args(Goal))
     if not chain.dof:
         raise ParameterError(f"No joint moves between {chain.base!r} and {chain.tip!r}.")
     for joint in chain.joints:

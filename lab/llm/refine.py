@@ -55,14 +55,20 @@ class Refinement(Generic[Value]):
             (each for each in verdicts if each.value is not None), next(iter(verdicts), None)
         )
 
+    @property
+    def value(self) -> Value | None:
+        return self.final.value if self.final else None
+
+    @property
+    def findings(self) -> Findings:
+        return self.final.findings if self.final else Findings()
+
     def result(self) -> dict[str, Any]:
         return {
             "outcome": self.outcome,
             "rounds": [each.outcome for each in self.rounds],
             "judged_rounds": sum(each.verdict is not None for each in self.rounds),
-            "findings": [
-                asdict(finding) for finding in (self.final.findings if self.final else ())
-            ],
+            "findings": [asdict(finding) for finding in self.findings],
         }
 
 

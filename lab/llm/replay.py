@@ -9,6 +9,11 @@ from lab.runs.run import Run, RunError
 PREFIX = "replay:"
 
 
+def recorded_run(model: str) -> Run | None:
+    """The run that a model's name asks to replay, if it asks for one."""
+    return Run.open(model.removeprefix(PREFIX)) if model.startswith(PREFIX) else None
+
+
 @dataclass(frozen=True)
 class Replay:
     source: str

@@ -5,8 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lab.llm.catalog import Model, find_model
-from lab.llm.replay import PREFIX
-from lab.runs.run import Run
+from lab.llm.replay import PREFIX, recorded_run
 from lab.runs.typed_text import Settings
 
 BUILTIN, MANUAL = "builtin", "manual"
@@ -43,8 +42,7 @@ class ModelSettings(CallSettings):
         """Fail now for a model, key or recording that is not there."""
         if model := self.served_model():
             model.key()
-        elif self.model.startswith(PREFIX):
-            Run.open(self.model.removeprefix(PREFIX))
+        recorded_run(self.model)
 
     def estimate(self, calls: int, input_tokens: int, output_tokens: int) -> str | None:
         """What a paid run may cost, from a stage's typical totals. None for a free one."""

@@ -26,6 +26,8 @@ from lab.robot.weld import members
 from lab.robot.xml_tree import add, spell
 
 VISUAL_GROUP, COLLISION_GROUP = 2, 3
+FULL_EFFORT_AT = 0.02  # radians from its target, where a servo gives all that it has
+SERVO_LAG_S = 0.01
 MAX_NESTING = 496  # bodies within bodies: MuJoCo's XML parser stops at 500 elements
 _MAX_STL_FACES = 200_000  # MuJoCo's limit
 _DRAWN_ONLY = {"group": VISUAL_GROUP, "contype": 0, "conaffinity": 0}

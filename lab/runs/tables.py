@@ -2,13 +2,14 @@
 
 import os
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from lab.errors import ParameterError, suggest
+from lab.errors import ParameterError, require_known
 from lab.files import read_json, write_file
 from lab.runs.run import FORMAT
 from lab.workspace import artifacts, locate, run_folders
@@ -24,16 +25,14 @@ def load_runs(folder: str | os.PathLike[str] | None = None, table: Table = "runs
     Nested fields become columns such as `params.seed` and `metrics.score.flat`. A run that cannot
     be read has the status `damaged`, and a `message`; an unfinished one is in every table too.
     """
-    if table not in get_args(Table):
-        raise ParameterError(f"There is no table {table!r}. {suggest(table, get_args(Table))}")
+    require_known("table", table, get_args(Table))
     top = artifacts() if folder is None else locate(Path(folder))
     if folder is not None and not top.is_dir():
         raise ParameterError(f"There is no folder {top}.")
     folders = [top] if (top / "summary.json").exists() else run_folders(top)
     rows = [row for each in folders for row in _rows(each, table)]
-    frame = pd.DataFrame(rows or None, columns=None if rows else ["run_id", "notebook", "status"])
-    _warn_of_mixtures(frame)
-    return frame
+    _warn_of_mixtures(rows)
+    return pd.DataFrame(rows or None, columns=None if rows else ["run_id", "notebook", "status"])
 
 
 def _rows(folder: Path, table: Table) -> list[Row]:
@@ -98,23 +97,20 @@ def _flat(values: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + name, tuple(value)
 
 
-def _warn_of_mixtures(frame: pd.DataFrame) -> None:
-    # A run that takes a design names its task only among its results.
-    named = frame.reindex(columns=["params.task", "metrics.task"]).astype(object)
-    tasks = named["params.task"].where(named["params.task"].fillna("") != "", named["metrics.task"])
-    frame = frame.assign(subject_task=tasks)
-    for column in (name for name in _COMPARED if name in frame):
-        stated = frame[frame[column].notna() & frame[column].astype(bool)]
-        if column == "hashes.task":
-            stated = stated[stated["subject_task"].notna()]
-        subject = "model" if column == "served_models" else "subject_task"
-        keys = [name for name in ("notebook", subject) if name in frame]
-        counts = stated.groupby(keys, dropna=False, sort=False)[column].nunique()
-        for key in counts[counts > 1].index:
-            warnings.warn(
-                f"The runs of {key} differ in {column}. Take care before pooling them.",
-                stacklevel=3,
-            )
+def _warn_of_mixtures(rows: list[Row]) -> None:
+    """Runs of one notebook should agree: on what a model's name served, and on a task's inputs."""
+    seen = defaultdict(set)
+    for row in rows:
+        task = row.get("params.task") or row.get("metrics.task")  # a training's is its design's
+        for column in _COMPARED:
+            subject = row.get("model") if column == "served_models" else task
+            if row.get(column) and (task or column != "hashes.task"):
+                seen[column, row.get("notebook"), subject].add(row[column])
+    for (column, *key), values in seen.items():
+        if len(values) > 1:
+            names = ", ".join(map(str, filter(None, key)))
+            message = f"The runs of {names} differ in {column}. Take care before pooling them."
+            warnings.warn(message, stacklevel=3)
 
 
 def save_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> Path:

@@ -5,13 +5,19 @@ from dataclasses import dataclass, replace
 import mujoco
 import numpy as np
 
-from lab.robot.mjcf import add_shape, body_name, compile_model, mjcf_spec, placement
+from lab.robot.mjcf import (
+    FULL_EFFORT_AT,
+    SERVO_LAG_S,
+    add_shape,
+    body_name,
+    compile_model,
+    mjcf_spec,
+    placement,
+)
 from lab.robot.pose import Array
 from lab.sim.scene import Pair, Recording, Scene, pair
 from lab.sim.terrain import Terrain
 
-FULL_EFFORT_AT = 0.02  # radians from its target, where a servo gives all that it has
-SERVO_LAG_S = 0.01
 GROUND, _OTHER_STEP = (0.86, 0.87, 0.89, 1.0), (0.76, 0.78, 0.82, 1.0)
 
 

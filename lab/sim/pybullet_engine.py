@@ -3,6 +3,7 @@
 import importlib.util
 import sys
 import tempfile
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -35,11 +36,8 @@ def require() -> None:
 
 
 def hold(scene: Scene, frames: int) -> Recording:
-    world = BulletWorld(scene)
-    try:
+    with closing(BulletWorld(scene)) as world:
         return world.hold(frames)
-    finally:
-        world.close()
 
 
 class BulletWorld:

@@ -76,8 +76,6 @@ def search(
     seed: int = 0,
     *,
     spread: float = 0.15,
-    population: int = POPULATION,
-    rollouts_per_point: int = 1,
 ) -> Iterator[Generation]:
     """Each generation in turn, for as many whole ones as `rollouts` pays for.
 
@@ -89,11 +87,11 @@ def search(
     if len(start) < 2 or not ((start >= 0) & (start <= 1)).all():
         raise ParameterError(f"A search starts from two or more values from 0 to 1, not {start}.")
     box, centre, optimiser = np.tile([0.0, 1.0], (len(start), 1)), np.array(start, float), None
-    for number in range(rollouts // (population * rollouts_per_point)):
+    for number in range(rollouts // POPULATION):
         if optimiser is None or optimiser.should_stop():
             own_seed = int(np.random.default_rng([seed, number]).integers(2**31))
-            optimiser = CMA(centre, spread, box, seed=own_seed, population_size=population)
-        points = np.array([optimiser.ask() for _ in range(population)])
+            optimiser = CMA(centre, spread, box, seed=own_seed, population_size=POPULATION)
+        points = np.array([optimiser.ask() for _ in range(POPULATION)])
         scores = np.array(evaluate(points, number), float)
         scores[~np.isfinite(scores)] = -np.inf
         costs = np.minimum(-scores, 1e30)

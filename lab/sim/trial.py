@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from lab.errors import ParameterError, suggest
+from lab.errors import ParameterError, require_known
 from lab.robot.extent import TOUCHING, measure
 from lab.robot.inertia import GRAVITY
 from lab.robot.model import Base, Robot
@@ -211,9 +211,7 @@ def _swap(shape: Shape, old: Sphere, new: Sphere) -> Shape:
 
 def engines(choice: EngineChoice) -> tuple[Engine, ...]:
     """`auto` is both where PyBullet is installed, and MuJoCo alone elsewhere."""
-    if choice not in get_args(EngineChoice):
-        hint = suggest(choice, get_args(EngineChoice))
-        raise ParameterError(f"There is no engine {choice!r}. {hint}")
+    require_known("engine", choice, get_args(EngineChoice))
     if choice == "mujoco" or (choice == "auto" and not pybullet_engine.available()):
         return ("mujoco",)
     pybullet_engine.require()

@@ -15,20 +15,20 @@ from lab.robot.model import Robot
 from lab.runs.run import Run, step
 from lab.runs.typed_text import Typed
 from lab.studies.approval import approved_file
-from lab.studies.params import StageParams, keep_robot
-from lab.studies.rigid.params import RobotReference
-from lab.studies.rigid.stress import load as load
+from lab.studies.params import Reference, StageParams, keep_robot, kept_robot
 from lab.validation.check import check
 from lab.validation.findings import Findings
 
+load = step(kept_robot)
+
 
 class ExportParams(StageParams):
-    robot: RobotReference
+    robot: Reference
     to: Annotated[Typed[list[Format]], Field(min_length=1)] = ["urdf", "mjcf", "sdf", "ros2"]  # noqa: RUF012
     base: Literal["auto", "free", "fixed"] = "auto"
     meshes: Meshes = "all"
     repair: bool = False
-    packages: Typed[list[RobotReference]] = []  # noqa: RUF012 (pydantic copies it)
+    packages: Typed[list[Reference]] = []  # noqa: RUF012 (pydantic copies it)
     xacro_args: Typed[dict[str, str | bool | int | float]] = {}  # noqa: RUF012
 
     def preflight(self) -> None:

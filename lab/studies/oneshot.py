@@ -1,7 +1,8 @@
 """A whole stage in one call, with the same steps and run folder as its notebook."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lab.runs.run import Run
 from lab.studies.stages import new_run, replayed_params, stage_params
@@ -12,16 +13,14 @@ if TYPE_CHECKING:  # each function loads only its own study
     from lab.studies.ik.results import Results
     from lab.studies.rigid.design import Design
 
+Result = TypeVar("Result")
+
 
 def design_robot(prompt: str = "", **params: Any) -> "Design":
     """Design or change a robot. It takes the parameters of the notebook `design_robot`."""
     from lab.studies.rigid import design
 
-    values = replayed_params(params.get("model")) | params | ({"prompt": prompt} if prompt else {})
-    run = new_run("design_robot", stage_params("design_robot", values))
-    result = design.design(run)
-    run.finish()
-    return result
+    return _whole("design_robot", design.design, params | ({"prompt": prompt} if prompt else {}))
 
 
 def design_continuum(
@@ -30,33 +29,21 @@ def design_continuum(
     """Design soft robots for a task. It takes the parameters of the notebook."""
     from lab.studies.continuum import design as continuum
 
-    values = replayed_params(params.get("model")) | params | ({"task": task} if task else {})
-    run = new_run("design_continuum", stage_params("design_continuum", values))
-    designs = continuum.design(run)
-    run.finish()
-    return designs
+    return _whole("design_continuum", continuum.design, params | ({"task": task} if task else {}))
 
 
 def train_controller(design: str | os.PathLike[str] | None = None, **params: Any) -> "Training":
     """Train and verify a continuum design. It takes the parameters of the notebook."""
     from lab.studies.continuum.control.stage import train_design
 
-    values = replayed_params(params.get("model")) | params | ({"design": design} if design else {})
-    run = new_run("train_controller", stage_params("train_controller", values))
-    training = train_design(run)
-    run.finish()
-    return training
+    return _whole("train_controller", train_design, params | ({"design": design} if design else {}))
 
 
 def solve_ik(robot: Any, **params: Any) -> "Results":
     """Run the IK study on one robot or several. It takes the parameters of the notebook."""
     from lab.studies.ik.study import solve
 
-    values = replayed_params(params.get("model")) | params | {"robot": robot}
-    run = new_run("solve_ik", stage_params("solve_ik", values))
-    results = solve(run)
-    run.finish()
-    return results
+    return _whole("solve_ik", solve, params | {"robot": robot})
 
 
 def stress_test(robot: str | os.PathLike[str], **params: Any) -> Run:
@@ -76,3 +63,10 @@ def export_robot(robot: str | os.PathLike[str], **params: Any) -> Run:
     run = new_run("export_robot", stage_params("export_robot", params | {"robot": robot}))
     export.export_all(run, export.load(run))
     return run.finish()
+
+
+def _whole(stage: str, step: Callable[[Run], Result], values: dict[str, Any]) -> Result:
+    run = new_run(stage, stage_params(stage, replayed_params(values.get("model")) | values))
+    result = step(run)
+    run.finish()
+    return result

@@ -1,8 +1,11 @@
 """What every stage's parameters have in common."""
 
 import hashlib
+import os
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field
 
 from lab.errors import RobotError
 from lab.files import read_json, write_file, write_json
@@ -14,6 +17,12 @@ from lab.runs.run import Run, RunError
 from lab.runs.typed_text import Settings, validate
 
 HOUR_S = 3600.0
+Route = Literal["spec", "xml"]
+PathText = Annotated[
+    str,
+    BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value),
+]
+Reference = Annotated[PathText, Field(min_length=1)]  # to a file, a run or something bundled
 
 
 class StageParams(Settings):
@@ -66,6 +75,7 @@ def keep_robot(run: Run, reference: str, **reading: Any) -> None:
 
 
 def kept_robot(run: Run) -> Robot:
+    """The run's own copy of the robot that it was given."""
     folder = run.folder / "input/robot"
     found = [*folder.glob("with_meshes/*"), *folder.glob("*")]
     files = [path for path in found if path.is_file() and path.suffix != ".tmp"]  # left by a kill

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lab.errors import ParameterError, suggest
-from lab.llm.replay import PREFIX
+from lab.errors import ParameterError, require_known
+from lab.llm.replay import PREFIX, recorded_run
 from lab.llm.settings import ADJUSTABLE
 from lab.robot.load import robot_file
 from lab.runs.notebooks import find_notebook
@@ -33,8 +33,7 @@ _started: dict[str, Run] = {}
 
 
 def params_class(stage: str) -> type[StageParams]:
-    if stage not in STAGES:
-        raise ParameterError(f"There is no stage {stage!r}. {suggest(stage, STAGES)}")
+    require_known("stage", stage, STAGES)
     kind: type[StageParams] = pkgutil.resolve_name(STAGES[stage])
     return kind
 
@@ -51,8 +50,8 @@ def replayed_params(model: Any) -> dict[str, Any]:
     whole = isinstance(model, str) and os.path.exists(locate(model.removeprefix(PREFIX)))  # noqa: PTH110
     models = [model] if whole else collection(model)  # a folder's name may hold a comma
     for each in models if isinstance(models, list) else ():
-        if isinstance(each, str) and each.startswith(PREFIX):
-            return Run.open(each.removeprefix(PREFIX)).params
+        if isinstance(each, str) and (recorded := recorded_run(each)):
+            return recorded.params
     return {}
 
 

@@ -3,7 +3,7 @@
 import base64
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -55,12 +55,11 @@ def show(
     """A plain picture, which every viewer of the notebook sees, and in a live one the 3D view."""
     from IPython.display import display
 
-    if hasattr(subject, "attempts"):  # by its type, this module would load all of training
-        return _show_training(subject)
+    # By name, since importing each type would load every study.
+    if special := _SHOWN_APART.get(type(subject).__name__):
+        return special(subject)
     if isinstance(subject, Race):
         subject = subject.motion
-    if isinstance(subject, tuple) and not isinstance(subject, Trials):
-        return _show_gaits(subject) if isinstance(subject, Mobilities) else _show_continuum(subject)
     findings: Iterable[Finding] = ()
     if not isinstance(subject, Robot | Trial | Trials | Motion):
         design = cast("Design", subject)
@@ -107,7 +106,7 @@ def _show_continuum(designs: "ContinuumDesigns") -> None:
         _show_live(motion(each.world), each.findings)
 
 
-def _show_training(training: Any) -> None:
+def _show_training(training: "Training") -> None:
     from IPython.display import Image, display
 
     from lab.studies.continuum.report import motion
@@ -115,6 +114,13 @@ def _show_training(training: Any) -> None:
     for attempt in training.attempts[-1:]:
         display(Image((training.folder.folder / "film.png").read_bytes()))  # type: ignore[no-untyped-call]
         _show_live(motion(attempt.world, attempt.episode))
+
+
+_SHOWN_APART: dict[str, Callable[[Any], None]] = {
+    "Mobilities": _show_gaits,
+    "ContinuumDesigns": _show_continuum,
+    "Training": _show_training,
+}
 
 
 def _png(subject: Robot | Trial | Trials | Motion | Mobilities) -> str:

@@ -13,10 +13,9 @@ from lab.files import read_json
 from lab.llm.settings import BASELINE, BUILTIN
 from lab.studies.ik.results import Results
 from lab.ui.displays import html
-from lab.ui.images import as_image
+from lab.ui.images import BLUE, ORANGE, as_image
 from lab.workspace import BATCH
 
-BLUE, ORANGE = "#0072b2", "#d55e00"  # they differ for colour-blind readers too
 _MARKS = {"search": "*", "iterative": "†", "undetermined": "?"}
 
 

@@ -5,6 +5,8 @@ import io
 from matplotlib.figure import Figure
 from PIL import Image
 
+BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#666666"  # they differ for colour-blind readers too
+
 
 def as_image(figure: Figure) -> Image.Image:
     png = io.BytesIO()

@@ -7,9 +7,7 @@ from PIL import Image
 from lab.studies.continuum.control.aims import PASS
 from lab.studies.continuum.control.stage import Training
 from lab.studies.continuum.episode import FRAME_S
-from lab.ui.images import as_image
-
-BLUE, GREY = "#0072b2", "#777777"
+from lab.ui.images import BLUE, GREY, as_image
 
 
 def learning_curve(training: Training) -> Image.Image | None:

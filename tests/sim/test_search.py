@@ -15,7 +15,6 @@ def test_it_finds_the_best_point_within_its_budget():
     generations = list(search(closeness, np.full(3, 0.2), rollouts=500))
     assert sum(len(each.points) for each in generations) == 496
     assert generations[-1].centre == pytest.approx(GOAL, abs=0.005)
-    assert len(list(search(closeness, GOAL, 500, rollouts_per_point=3))) == 10
 
 
 def test_the_seed_decides_and_stored_scores_resume_it():

@@ -11,7 +11,15 @@ from lab.robot.export.prepare import Prepared, for_engines
 from lab.robot.export.result import Draft
 from lab.robot.extent import Extent, measure
 from lab.robot.inertia import GRAVITY
-from lab.robot.mjcf import MAX_NESTING, Mjcf, body_name, compile_model, nesting
+from lab.robot.mjcf import (
+    FULL_EFFORT_AT,
+    MAX_NESTING,
+    SERVO_LAG_S,
+    Mjcf,
+    body_name,
+    compile_model,
+    nesting,
+)
 from lab.robot.model import WORLD, Joint, Robot
 from lab.robot.names import listed
 from lab.robot.notes import Note
@@ -22,8 +30,6 @@ from lab.robot.xml_tree import add, spell, xml_text
 
 TIMESTEP = 0.002
 STANCE = "stand"
-_FULL_EFFORT_AT = 0.02  # radians from its target
-_LAG_S = 0.01
 
 
 def mjcf_file(prepared: Prepared, name: str, mesh_folder: str) -> Draft:
@@ -87,11 +93,11 @@ def _add_motors(mjcf: Mjcf, model: mujoco.MjModel, q: Array, size: float) -> lis
     for joint, position in zip(robot.active_joints, q.tolist(), strict=True):
         radian, lever = (size / 5, 1.0) if joint.type == "prismatic" else (1.0, size)
         effort = min(joint.effort if joint.effort > 0 else math.inf, 2 * weight * lever)
-        stiffness = effort / _FULL_EFFORT_AT / radian
+        stiffness = effort / FULL_EFFORT_AT / radian
         # At its effort limit a servo's damping is explicit, so with too much it rings.
         inertia = 1 / model.dof_invweight0[model.joint(joint.name).dofadr[0]]
         stable = 1.5 * inertia / TIMESTEP if joint.effort > 0 else math.inf
-        damping = min(stiffness * _LAG_S, stable)
+        damping = min(stiffness * SERVO_LAG_S, stable)
         if joint.name in spinning:
             servo = add(
                 actuators, "velocity", name=joint.name, joint=joint.name, kv=_short(damping)

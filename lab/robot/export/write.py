@@ -3,9 +3,9 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
-from lab.errors import LabError, ParameterError, RobotError, suggest
+from lab.errors import LabError, RobotError, require_known
 from lab.files import write_file
 from lab.robot.export.mjcf_file import mjcf_file
 from lab.robot.export.parts import parts
@@ -36,9 +36,9 @@ def export(
     xacro_args: Mapping[str, object] | None = None,
 ) -> Export:
     """Write a robot to `out`, and report whatever was changed, added or left out."""
-    _require_choice("to", to, Format)
-    _require_choice("meshes", meshes, Meshes)
-    _require_choice("base", base or "free", Base)
+    require_known("format", to, get_args(Format))
+    require_known("choice of meshes", meshes, get_args(Meshes))
+    require_known("base", base or "free", get_args(Base))
     source = load_robot(robot, packages, xacro_args)
     path = Path(out).expanduser()
     if to in _ONE_FILE and (path.is_dir() or not path.suffix):
@@ -92,10 +92,3 @@ def _require_room(path: Path, files: Mapping[Path, bytes], overwrite: bool) -> N
         taken.insert(0, path)
     if taken and not overwrite:
         raise LabError(f"{taken[0]} exists. Choose another --out, or replace it with --overwrite.")
-
-
-def _require_choice(name: str, value: str, choices: Any) -> None:
-    if value not in get_args(choices):
-        raise ParameterError(
-            f"{name} cannot be {value!r}. {suggest(str(value), get_args(choices))}"
-        )

@@ -1,7 +1,7 @@
 """A figure as a table, and what the studies share in making one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -56,15 +56,14 @@ class Study:
 
     def chart(self, name: str, kind: Kind, axis: str, caption: str, rows: pd.DataFrame) -> Chart:
         runs = [*rows.run_id.unique()]
-        if kind == "rates":
-            rows, caption = rates(rows), f"{caption} {WILSON}"
         caption += (
             f" Runs: {len(runs)}, and {len(self.left_out)} left out as unfinished or damaged."
         )
         return Chart(name, kind, axis, caption, rows, runs, self.left_out)
 
     def rates(self, name: str, axis: str, caption: str, cases: pd.DataFrame) -> Chart:
-        return self.chart(name, "rates", axis, caption, cases)
+        chart = self.chart(name, "rates", axis, f"{caption} {WILSON}", cases)
+        return replace(chart, data=rates(cases))
 
     def gallery(self, name: str, labels: pd.Series) -> Chart:
         table = self.designs

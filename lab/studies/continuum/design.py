@@ -22,12 +22,13 @@ from lab.studies.continuum.briefing import ask, prompt
 from lab.studies.continuum.builtin import designer
 from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.judge import RULES, Candidate, Judge
-from lab.studies.continuum.params import ContinuumParams, Route
+from lab.studies.continuum.params import ContinuumParams
 from lab.studies.continuum.report import count_distinct, portrait
 from lab.studies.continuum.spec import ContinuumSpec
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.world import World
 from lab.studies.human import objections
+from lab.studies.params import Route
 from lab.validation.findings import Finding, Findings
 
 SHOWN_FINDINGS = 12
@@ -53,11 +54,11 @@ class ContinuumDesign:
 
     @property
     def candidate(self) -> Candidate | None:
-        return self.refinement.final.value if self.refinement.final else None
+        return self.refinement.value
 
     @property
     def findings(self) -> Findings:
-        return self.refinement.final.findings if self.refinement.final else Findings()
+        return self.refinement.findings
 
     @property
     def outcome(self) -> Outcome:

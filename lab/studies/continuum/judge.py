@@ -17,12 +17,12 @@ from lab.studies.continuum.briefing import ask, prompt
 from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.diff import WORLD
 from lab.studies.continuum.feasibility import Assessment, assess
-from lab.studies.continuum.params import Route
 from lab.studies.continuum.report import portrait
 from lab.studies.continuum.rules import broken_rules
 from lab.studies.continuum.task import Task
 from lab.studies.continuum.vetting import fault
 from lab.studies.human import ask_a_person
+from lab.studies.params import Route
 from lab.validation.findings import Finding, Findings
 
 RULES = "builtin rules (no language model)"
@@ -61,6 +61,15 @@ class Candidate:
         return {"feasible": self.assessment.feasible, **told}
 
 
+def read_reply(route: Route, reply: str, files: dict[str, str]) -> None:
+    """Add the robot's MJCF to `files`, and its spec, which is kept even if it does not compile."""
+    if route == "spec":
+        files["spec.json"] = extract_json(reply, "limbs")
+        files["generated.xml"] = compile_continuum(files["spec.json"])
+    else:
+        files["generated.xml"] = extract_xml(reply, "mujoco")
+
+
 @dataclass(frozen=True)
 class Judge:
     task: Task
@@ -75,11 +84,7 @@ class Judge:
     def __call__(self, reply: str) -> Verdict[Candidate]:
         files: dict[str, str] = {}
         try:
-            if self.route == "spec":
-                files["spec.json"] = extract_json(reply, "limbs")
-                files["generated.xml"] = compile_continuum(files["spec.json"])
-            else:
-                files["generated.xml"] = extract_xml(reply, "mujoco")
+            read_reply(self.route, reply, files)
         except Unreadable as error:
             remedy = "Give the whole design in one fenced block."
             return Verdict(False, Findings([fault("structure", "the reply", str(error), remedy)]))

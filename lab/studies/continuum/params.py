@@ -1,30 +1,23 @@
 """The parameters of continuum design."""
 
-import os
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from lab.llm.replay import PREFIX
+from lab.llm.replay import recorded_run
 from lab.llm.settings import BUILTIN, ModelSettings
 from lab.runs.run import Run
 from lab.runs.typed_text import Typed
 from lab.studies.continuum.task import Task, load_task
-from lab.studies.params import HOUR_S, StageParams
+from lab.studies.params import HOUR_S, PathText, Reference, Route, StageParams
 
-Route = Literal["spec", "xml"]
 SAME = "same"
 # Typical tokens: an opening prompt, a reply on each route, a round's feedback, and a review.
 _OPENING, _REPLY, _FEEDBACK, _REVIEW = 2500, {"spec": 1200, "xml": 8000}, 800, 400
 
-PathText = Annotated[
-    str,
-    BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value),
-]
-
 
 class ContinuumParams(ModelSettings, StageParams):
-    task: Annotated[PathText, Field(min_length=1)] = "button"
+    task: Reference = "button"
     objective: Annotated[PathText, Field(max_length=10_000)] = ""
     scene: PathText = ""
     dimensions: Typed[dict[str, float]] = {}  # noqa: RUF012 (pydantic copies it)
@@ -36,16 +29,17 @@ class ContinuumParams(ModelSettings, StageParams):
 
     def load_task(self) -> Task:
         """From the files named, or for a replay on the same task, from the recorded run's copy."""
-        recorded, names = self._recorded(), ("task", "objective", "scene", "dimensions")
-        same = all(recorded.get(name) == getattr(self, name) for name in names)
-        kept = Run.open(self.model.removeprefix(PREFIX)).folder / "input" if same else None
-        if kept and (kept / "task.json").exists():
-            return Task.saved_in(kept)
+        if recorded := recorded_run(self.model):
+            names, kept = ("task", "objective", "scene", "dimensions"), recorded.folder / "input"
+            same = all(recorded.params.get(name) == getattr(self, name) for name in names)
+            if same and (kept / "task.json").exists():
+                return Task.saved_in(kept)
         return load_task(self.task, self.dimensions, self.objective, self.scene)
 
     def judge_settings(self) -> ModelSettings:
         """A replay replays its judge too, unless it is given another."""
-        replayed = self.judge != BUILTIN and self.judge == self._recorded().get("judge")
+        recorded = recorded_run(self.model)
+        replayed = recorded and self.judge != BUILTIN and self.judge == recorded.params.get("judge")
         return self.with_model(self.model if self.judge == SAME or replayed else self.judge)
 
     def preflight(self) -> None:
@@ -72,7 +66,3 @@ class ContinuumParams(ModelSettings, StageParams):
     def cell_limit_s(self) -> float:
         asks = self.model != BUILTIN or self.judge_settings().model != BUILTIN
         return HOUR_S + asks * (3 + 4 * self.rounds) * (self.reply_timeout_s + HOUR_S)
-
-    def _recorded(self) -> dict[str, Any]:
-        replay = self.model.startswith(PREFIX)
-        return Run.open(self.model.removeprefix(PREFIX)).params if replay else {}

@@ -99,22 +99,10 @@ class World:
         seconds: float | None = None,
     ) -> Episode:
         """Run for the task's duration, or until the simulator warns. No controller is all zeros."""
-        model, data = self.start(trial, timestep)
-        steps = max(1, round((seconds or self.task.duration) / timestep))
-        frame = max(1, round(FRAME_S / timestep))
-        pushes = self.disturbance(model, timestep * np.arange(steps))
-        qpos, sensed = np.empty((steps, model.nq)), np.empty((steps, model.nsensordata))
-        pushed, counts = data.body(TARGET).xfrc_applied[:3], data.warning.number
-        for step in range(steps):
-            if controller and step % frame == 0:
-                data.ctrl = controller(data)
-            pushed[:] = pushes[step]
-            mujoco.mj_step(model, data)
-            qpos[step], sensed[step] = data.qpos, data.sensordata
-            if counts.any():
-                warning = first_warning(counts, step * timestep)
-                return Episode.read(model, qpos[: step + 1], sensed[: step + 1], warning)
-        return Episode.read(model, qpos, sensed)
+        running = Running(self, trial, timestep, seconds)
+        while not running.over:
+            running.frame(controller(running.data) if controller else 0.0)
+        return running.episode()
 
     def judge(self, episode: Episode) -> Result:
         """The task's verdict on a trial. Only a whole one can pass."""
@@ -122,6 +110,40 @@ class World:
         if not (episode.warning or episode.at_rest) and abs(lasted - duration) > FRAME_S:
             return failed(f"the trial lasted {lasted:.2f} s, not the task's {duration:g} s")
         return self.task.success(episode)
+
+
+class Running:
+    """One trial under way, a frame at a time, with every step recorded."""
+
+    def __init__(
+        self, world: World, trial: int | None, timestep: float, seconds: float | None = None
+    ) -> None:
+        self.model, self.data = model, _ = world.start(trial, timestep)
+        steps = max(1, round((seconds or world.task.duration) / timestep))
+        self._pushes = world.disturbance(model, timestep * np.arange(steps))
+        self._qpos, self._sensed = np.empty((steps, model.nq)), np.empty((steps, model.nsensordata))
+        self.done = 0  # steps
+        self.warning: str | None = None
+
+    @property
+    def over(self) -> bool:
+        return bool(self.warning) or self.done == len(self._qpos)
+
+    def frame(self, command: ArrayLike) -> None:
+        model, data, timestep = self.model, self.data, self.model.opt.timestep
+        pushed, counts = data.body(TARGET).xfrc_applied[:3], data.warning.number
+        data.ctrl = command
+        for step in range(self.done, len(self._qpos))[: max(1, round(FRAME_S / timestep))]:
+            pushed[:] = self._pushes[step]
+            mujoco.mj_step(model, data)
+            self._qpos[step], self._sensed[step], self.done = data.qpos, data.sensordata, step + 1
+            if counts.any():
+                self.warning = first_warning(counts, step * timestep)
+                break
+
+    def episode(self, since: int = 0) -> Episode:
+        rows = slice(since, self.done)
+        return Episode.read(self.model, self._qpos[rows], self._sensed[rows], self.warning)
 
 
 def integrate(task: Task, robot_xml: str) -> World:

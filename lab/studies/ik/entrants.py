@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from lab.errors import ParameterError
 from lab.files import read_json
-from lab.llm.replay import PREFIX
+from lab.llm.replay import recorded_run
 from lab.llm.settings import BUILTIN, ModelSettings
 from lab.runs.run import Run, RunError
 
@@ -54,8 +54,8 @@ def kept_entrants(run: Run) -> list[Entrant]:
 
 
 def _entrants(model: str) -> list[Entrant]:
-    if model.startswith(PREFIX):
-        recorded = kept_entrants(Run.open(model.removeprefix(PREFIX)))
+    if run := recorded_run(model):
+        recorded = kept_entrants(run)
         return [
             each.model_copy(update={"source": model}) for each in recorded if each.name != BUILTIN
         ]

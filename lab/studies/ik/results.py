@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lab.errors import ParameterError, suggest
+from lab.errors import require_known
 from lab.files import read_json, read_lines
 from lab.robot.chain import Chain
 from lab.runs.run import Run
@@ -130,8 +130,7 @@ class Results:
         }
 
     def row(self, design: str) -> dict[str, Any]:
-        if design not in self.rows:
-            raise ParameterError(f"There is no attempt {design!r}. {suggest(design, self.rows)}")
+        require_known("attempt", design, self.rows)
         return self.rows[design]
 
     def hardest(self, solved: bool) -> str | None:

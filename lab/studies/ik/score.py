@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from lab.errors import ParameterError, suggest
+from lab.errors import ParameterError, require_known
 from lab.kinematics.skeleton import Goal
 from lab.llm.confine import Limits
 from lab.robot.chain import Chain
@@ -66,8 +66,7 @@ def score_ik(
     The code runs confined and returns joint values only. `trusted` is for our own derived source.
     """
     chain = chain.chain() if isinstance(chain, Robot) else chain
-    if goal not in get_args(Goal):
-        raise ParameterError(f"There is no goal {goal!r}. {suggest(str(goal), get_args(Goal))}")
+    require_known("goal", goal, get_args(Goal))
     if not (1 <= samples <= 10**6 and tolerance > 0 and tolerance_deg > 0 and chain.dof):
         raise ParameterError(
             "Scoring needs a moving chain, 1 to 1,000,000 samples and positive tolerances."

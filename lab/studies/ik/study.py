@@ -125,7 +125,7 @@ class _Study:
             refinement = refine(folder, person.propose, person.judge, rounds)
         else:
             refinement = refine(folder, propose, problem.judge, rounds)
-        code = refinement.final.value if refinement.final else None
+        code = refinement.value
         facts = _facts(refinement)
         own, inherited = facts["own_cost_usd"], cost_of(given)
         facts["cost_usd"] = None if own is None or inherited is None else own + inherited

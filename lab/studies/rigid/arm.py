@@ -19,6 +19,7 @@ from lab.robot.pose import Array, Pose, apply, vector
 from lab.robot.stance import find_stance
 from lab.robot.weld import bodies
 from lab.sim.trial import EngineChoice, Trial, simulate
+from lab.validation.motors import gravity_efforts
 
 TARGETS = 200
 TRIED_LOAD = 0.9  # of the payload that statics gives, in the simulated hold
@@ -49,7 +50,7 @@ def arm_test(
     if not robot.dof:
         raise RobotError(f"robot {robot.name!r}", "no joint of it moves", "Test an arm.")
     name, offset = (tip, np.zeros(3)) if tip else find_tool(robot)
-    loaded = _with_load(robot, name, offset, 0.0)
+    loaded = with_load(robot, name, offset, 0.0)
     chain = loaded.chain(tip=loaded.links[-1].name)
     origin, solver = chain.steps[0].origin[:3, 3], derive_ik(chain, "position", compiled=False)
     if solver.searched or solver.iterates:  # only these repay the wait for numba
@@ -72,7 +73,7 @@ def arm_test(
     pose = {
         each.name: float(q) for each, q in zip(chain.joints, poses[worst, columns], strict=True)
     }
-    laden = _with_load(robot, name, offset, TRIED_LOAD * payload)
+    laden = with_load(robot, name, offset, TRIED_LOAD * payload)
     # With no collision shapes, neither the floor nor its own body can prop the arm up.
     laden = replace(laden, links=tuple(Link(link.name, link.inertial) for link in laden.links))
     held = all(map(_held, simulate(laden, "flat", engine, base="fixed", pose=pose)))
@@ -124,7 +125,7 @@ def find_tool(robot: Robot, most_joints: bool = False) -> tuple[str, Array]:
     return end, outward * (points @ outward).max()
 
 
-def _with_load(robot: Robot, link: str, offset: Array, mass: float) -> Robot:
+def with_load(robot: Robot, link: str, offset: Array, mass: float) -> Robot:
     """The robot with a last link, a point of this mass."""
     robot.ancestry(link)  # it names the nearest link, if this is none
     name = Names([*robot.link, *robot.joint]).claim("payload")
@@ -155,14 +156,7 @@ def _dome(seed: int) -> Array:
 
 def _payloads(robot: Robot, chain: Chain, poses: Array, columns: list[int]) -> Array:
     """The mass at the tool that each joint can hold in each pose, beside the arm's own weight."""
-    step = 1e-6 * np.eye(robot.dof)[columns]
-    frames = robot.forward(poses[:, None] + np.array([step, -step])[:, None])
-    energy = sum(
-        link.mass * GRAVITY * frames[link.name][..., 2, :] @ [*link.inertial.origin.xyz, 1]
-        for link in robot.links
-        if link.inertial
-    )
-    own = -np.diff(energy, axis=0)[0] / 2e-6
+    own = gravity_efforts(robot, poses)[:, columns]
     per_kg = GRAVITY * chain.jacobian(poses[:, columns])[:, 2]
     efforts = np.array([joint.effort for joint in chain.joints])
     spare = efforts - np.sign(per_kg) * own

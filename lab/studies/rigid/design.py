@@ -51,11 +51,11 @@ class Design:
 
     @property
     def findings(self) -> Findings:
-        return self.refinement.final.findings if self.refinement.final else Findings()
+        return self.refinement.findings
 
     @property
     def candidate(self) -> Candidate | None:
-        return self.refinement.final.value if self.refinement.final else None
+        return self.refinement.value
 
     @property
     def robot(self) -> Robot:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lab.errors import ParameterError, suggest
+from lab.errors import require_known
 from lab.runs.run import stored_runs
 from lab.sim.terrain import TERRAINS
 
@@ -21,8 +21,8 @@ def leaderboard(terrain: str | None = None) -> pd.DataFrame:
     With no `terrain`, mobility and distance are means over all four, and one that was not tried
     counts as zero, so that nothing gains by skipping the stairs.
     """
-    if terrain is not None and terrain not in TERRAINS:
-        raise ParameterError(f"There is no terrain {terrain!r}. {suggest(terrain, TERRAINS)}")
+    if terrain is not None:
+        require_known("terrain", terrain, TERRAINS)
     rows: list[dict[str, Any]] = []
     for summary in (run.summary for run in stored_runs()):
         if summary["status"] == "done":

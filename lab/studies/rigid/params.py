@@ -1,14 +1,13 @@
 """The parameters of the rigid stages."""
 
 import hashlib
-import os
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from lab.errors import ParameterError
 from lab.files import write_file
-from lab.llm.replay import PREFIX
+from lab.llm.replay import PREFIX, recorded_run
 from lab.llm.settings import BUILTIN, ModelSettings
 from lab.runs.run import Run
 from lab.runs.typed_text import Typed
@@ -16,21 +15,15 @@ from lab.sim.mobility.training import FEWEST_ROLLOUTS, ROLLOUTS
 from lab.sim.terrain import TERRAINS, TerrainName
 from lab.sim.trial import EngineChoice, engines
 from lab.studies.approval import approved_file
-from lab.studies.params import HOUR_S, StageParams, keep_robot
+from lab.studies.params import HOUR_S, Reference, Route, StageParams, keep_robot
 from lab.studies.rigid.brief import keep_parent
 from lab.studies.rigid.sketch import prepare_picture
 from lab.workspace import locate
 
-Route = Literal["spec", "xml"]
 # Typical tokens: the opening prompt, a reply on each route, and a round's findings.
 _OPENING, _REPLY, _FEEDBACK = 1500, {"spec": 1000, "xml": 5000}, 400
 
 
-def _path_text(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-RobotReference = Annotated[str, BeforeValidator(_path_text), Field(min_length=1)]
 Terrains = Annotated[
     Typed[list[TerrainName]],
     Field(min_length=1),
@@ -69,9 +62,9 @@ class DesignOptions(ModelSettings, StageParams):
 
 class DesignParams(DesignOptions):
     prompt: Annotated[str, Field(max_length=10_000)] = ""
-    image: RobotReference | None = None
+    image: Reference | None = None
     vision_model: str | None = None
-    robot: RobotReference | None = None
+    robot: Reference | None = None
     review: bool = False
 
     displaced_by: ClassVar = {"prompt": ("image", "robot")}
@@ -121,10 +114,8 @@ class DesignParams(DesignOptions):
 
     def _picture(self) -> bytes:
         assert self.image
-        if self.model.startswith(PREFIX) and not locate(self.image).exists():
-            return (
-                Run.open(self.model.removeprefix(PREFIX)).folder / "input/picture.jpg"
-            ).read_bytes()
+        if not locate(self.image).exists() and (recorded := recorded_run(self.model)):
+            return (recorded.folder / "input/picture.jpg").read_bytes()
         return prepare_picture(locate(self.image))
 
 
@@ -137,7 +128,7 @@ class TrialParams(StageParams):
 
 
 class StressParams(TrialParams):
-    robot: RobotReference
+    robot: Reference
     rollouts: Annotated[int, Field(ge=0, le=1_000_000)] = ROLLOUTS
     tune_body: bool = False
     tip: str | None = None

@@ -25,6 +25,7 @@ from lab.validation.check import check
 from lab.validation.findings import Findings
 
 TOUR_ROLLOUTS = 64
+load = step(kept_robot)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +36,6 @@ class Abilities:
     arm: ArmTest | None = None
     tuned: TunedBody | None = None
     note: str = ""  # why there is neither
-
-
-@step
-def load(run: Run) -> Robot:
-    """The run's own copy of the robot that it was given."""
-    return kept_robot(run)
 
 
 @step

@@ -3,18 +3,16 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lab.errors import ParameterError, suggest
+from lab.errors import require_known
 from lab.llm.client import Client
 from lab.llm.refine import Refinement
 from lab.llm.settings import BUILTIN
 from lab.llm.together import together
-from lab.robot.inertia import Inertial, combine
 from lab.robot.model import Robot
 from lab.robot.save import save_urdf
 from lab.runs.run import Run, step
@@ -22,6 +20,7 @@ from lab.runs.typed_text import Typed, read_yaml, validate
 from lab.sim.picture import picture
 from lab.sim.terrain import TerrainName
 from lab.sim.trial import EngineChoice, simulate
+from lab.studies.rigid.arm import with_load
 from lab.studies.rigid.brief import Brief
 from lab.studies.rigid.builtin.request import NotUnderstood
 from lab.studies.rigid.census import Census
@@ -72,16 +71,7 @@ def _lifts(census: Census, load: float) -> bool:
         shoulder = census.poses[arm.child][:3, 3]
         ends = [(point, name) for name in links for point in census.extent.points.get(name, ())]
         point, tip = max(ends, key=lambda each: float(np.linalg.norm(each[0] - shoulder)))
-        weight = Inertial.from_tensor(
-            load, np.linalg.solve(census.poses[tip], [*point, 1])[:3], np.zeros((3, 3))
-        )
-        parts = [(each, np.eye(4)) for each in (robot.link[tip].inertial, weight) if each]
-        laden = replace(
-            robot,
-            links=tuple(
-                replace(k, inertial=combine(parts)) if k.name == tip else k for k in robot.links
-            ),
-        )
+        laden = with_load(robot, tip, np.linalg.solve(census.poses[tip], [*point, 1])[:3], load)
         needs = np.abs(gravity_efforts(laden, census.stance.q[None])[0])
         # Fingers share a load by gripping it, so only the joints before they branch are judged.
         trunk = census.trunk(arm)
@@ -103,8 +93,8 @@ class SuiteParams(DesignOptions):
 
     def chosen(self) -> dict[str, Case]:
         cases = suite_cases()
-        if unknown := [name for name in self.cases if name not in cases]:
-            raise ParameterError(f"There is no case {unknown[0]!r}. {suggest(unknown[0], cases)}")
+        for name in self.cases:
+            require_known("case", name, cases)
         return {name: case for name, case in cases.items() if name in self.cases or not self.cases}
 
     def design_count(self) -> int:

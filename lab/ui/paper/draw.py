@@ -14,10 +14,9 @@ from PIL import Image
 
 from lab.llm.settings import BASELINE
 from lab.studies.charts.chart import Chart
-from lab.ui.ik_plots import BLUE, ORANGE
+from lab.ui.images import BLUE, GREY, ORANGE
 
 WIDTHS = {1: 3.4, 2: 7.0}  # inches, by the columns of the page that it spans
-GREY = "#666666"
 STYLE: Any = {
     "font.size": 7, "axes.titlesize": 7, "figure.labelsize": 7, "text.parse_math": False,
     "pdf.fonttype": 42, "svg.hashsalt": "lab", "savefig.dpi": 300,

@@ -12,11 +12,10 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from lab.errors import RobotError
-from lab.llm.extract import Unreadable, extract_json, extract_xml
+from lab.llm.extract import Unreadable
 from lab.robot.pose import Array
 from lab.sim.motion import Motion
 from lab.sim.picture import picture
-from lab.studies.continuum.compiler import compile_continuum
 from lab.studies.continuum.control.aims import BROKEN
 from lab.studies.continuum.control.budget import TRAINING_TRIALS
 from lab.studies.continuum.control.source import find_source
@@ -27,13 +26,12 @@ from lab.studies.continuum.episode import (
     ROBOT,
     TARGET,
     TIP,
-    Episode,
-    first_warning,
 )
 from lab.studies.continuum.feasibility import assess
 from lab.studies.continuum.geometry import site_names
+from lab.studies.continuum.judge import read_reply
 from lab.studies.continuum.report import motion
-from lab.studies.continuum.world import World
+from lab.studies.continuum.world import Running, World
 
 Vector = NDArray[np.float32]
 LIMIT = 100.0  # of any observation; most stay within 1
@@ -82,13 +80,18 @@ class ContinuumEnv(gymnasium.Env[Vector, Vector]):
         self.world = subject.quick if quick else subject.world
         paces = steps(self.world.task)
         self.timestep = paces.quick if quick else paces.rehearsal
-        self.senses, (self.model, self.data) = Senses(self.world), self.world.start()
+        self.senses, self._running = Senses(self.world), Running(self.world, None, self.timestep)
         seen = self.senses.observe(self.data).shape
         self.observation_space = gymnasium.spaces.Box(-LIMIT, LIMIT, seen, np.float32)
         self.action_space = gymnasium.spaces.Box(-1, 1, (self.model.nu,), np.float32)
-        rows = round(self.world.task.duration / FRAME_S) * round(FRAME_S / self.timestep)
-        self._qpos = np.empty((rows, self.model.nq))
-        self._sensed = np.empty((rows, self.model.nsensordata))
+
+    @property
+    def model(self) -> mujoco.MjModel:
+        return self._running.model
+
+    @property
+    def data(self) -> mujoco.MjData:
+        return self._running.data
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -96,32 +99,21 @@ class ContinuumEnv(gymnasium.Env[Vector, Vector]):
         """A training trial at random, or with `options={"trial": n}` that one."""
         super().reset(seed=seed)
         trial = (options or {}).get("trial", int(self.np_random.integers(TRAINING_TRIALS)))
-        self.model, self.data = self.world.start(trial, self.timestep)
-        times = self.timestep * np.arange(len(self._qpos))
-        self._pushes, self._done = self.world.disturbance(self.model, times), 0
+        self._running = Running(self.world, trial, self.timestep)
         return self.senses.observe(self.data), {"trial": trial}
 
     def step(self, action: Vector) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
-        model, data, first = self.model, self.data, self._done
-        if first == len(self._qpos) or data.warning.number.any():
+        running, first = self._running, self._running.done
+        if running.over:
             raise gymnasium.error.ResetNeeded("The trial is over. Call reset().")
-        data.ctrl, self._done = self.senses.command(action), first + round(FRAME_S / self.timestep)
-        pushed = data.xfrc_applied[self.senses.target, :3]
-        for step in range(first, self._done):
-            pushed[:] = self._pushes[step]
-            mujoco.mj_step(model, data)
-            self._qpos[step], self._sensed[step] = data.qpos, data.sensordata
-        warning = first_warning(data.warning.number, self._done * self.timestep)
-        last = Episode.read(model, self._qpos[first : self._done], self._sensed[first : self._done])
-        reward, info = BROKEN if warning else self.subject.aim.reward(last), {}
+        running.frame(self.senses.command(action))
+        reward = BROKEN if running.warning else self.subject.aim.reward(running.episode(first))
+        info: dict[str, Any] = {}
         # The time is observed, so a trial's end is a terminal state and no truncation.
-        if over := bool(warning) or self._done == len(self._qpos):
-            rows = slice(self._done)
-            result = self.world.judge(
-                Episode.read(model, self._qpos[rows], self._sensed[rows], warning)
-            )
+        if running.over:
+            result = self.world.judge(running.episode())
             info = {"is_success": bool(result.passed), "reason": result.reason}
-        return self.senses.observe(data), reward, over, False, info
+        return self.senses.observe(self.data), reward, running.over, False, info
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -139,11 +131,12 @@ def make_env(
 ) -> gymnasium.Env[Vector, Vector]:
     """It takes what `train_controller` does. `quick` is the search's own coarse, fast model."""
     source = find_source(os.fspath(design), task, dimensions)
+    files: dict[str, str] = {}
     try:
-        spec = extract_json(source.text, "limbs") if source.route == "spec" else None
-        robot_xml = compile_continuum(spec) if spec else extract_xml(source.text, "mujoco")
+        read_reply(source.route, source.text, files)
     except Unreadable as error:
         raise RobotError(str(design), str(error), "Give a spec, or a robot's MJCF.") from None
+    robot_xml, spec = files["generated.xml"], files.get("spec.json")
     assessment = assess(source.task, robot_xml)
     if not assessment.feasible or not assessment.world:
         first = assessment.findings[0]

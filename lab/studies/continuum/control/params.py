@@ -5,21 +5,21 @@ from typing import Annotated
 from pydantic import Field
 
 from lab.errors import ParameterError
-from lab.llm.replay import PREFIX
+from lab.llm.replay import PREFIX, recorded_run
 from lab.llm.settings import BUILTIN, ModelSettings
 from lab.runs.run import Run
 from lab.runs.typed_text import Typed
 from lab.studies.continuum.control.source import UNKNOWN, Source, find_source
 from lab.studies.continuum.control.training import FEWEST_ROLLOUTS
-from lab.studies.continuum.params import SAME, PathText
-from lab.studies.params import HOUR_S, StageParams
+from lab.studies.continuum.params import SAME
+from lab.studies.params import HOUR_S, PathText, Reference, StageParams
 
 ROLLOUTS = 1600
 _OPENING, _REPLY = 6000, {"spec": 1200, "xml": 8000}  # typical tokens
 
 
 class TrainParams(ModelSettings, StageParams):
-    design: Annotated[PathText, Field(min_length=1)] = "button"
+    design: Reference = "button"
     task: PathText = ""
     dimensions: Typed[dict[str, float]] = {}  # noqa: RUF012 (pydantic copies it)
     rollouts: Annotated[int, Field(ge=FEWEST_ROLLOUTS, le=1_000_000)] = ROLLOUTS
@@ -29,8 +29,7 @@ class TrainParams(ModelSettings, StageParams):
 
     def source(self) -> Source:
         """From what is named, or for a replay of the same design, from the recorded run's copy."""
-        if self.model.startswith(PREFIX):
-            recorded = Run.open(self.model.removeprefix(PREFIX))
+        if recorded := recorded_run(self.model):
             names = ("design", "task", "dimensions")
             if all(recorded.params.get(name) == getattr(self, name) for name in names):
                 return Source.saved_in(recorded.folder / "input")

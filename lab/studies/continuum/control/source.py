@@ -12,8 +12,8 @@ from lab.llm.settings import BUILTIN
 from lab.runs.run import Run
 from lab.studies.approval import NotApproved, approved_file
 from lab.studies.continuum.builtin.designer import builtin_spec
-from lab.studies.continuum.params import Route
 from lab.studies.continuum.task import Task, load_task, task_names
+from lab.studies.params import Route
 from lab.workspace import locate
 
 UNKNOWN = "unknown"

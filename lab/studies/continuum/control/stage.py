@@ -71,7 +71,7 @@ class Training:
 
     @property
     def findings(self) -> Findings:
-        return self.refinement.final.findings if self.refinement.final else Findings()
+        return self.refinement.findings
 
     @property
     def verified(self) -> bool:
