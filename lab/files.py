@@ -4,7 +4,7 @@ import json
 import os
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -26,18 +26,30 @@ def writing(path: Path) -> Iterator[None]:
         raise WriteError(f"{path} cannot be written: {error.strerror}.") from None
 
 
-def write_file(path: Path, content: str | bytes) -> Path:
+@contextmanager
+def room_for(path: Path, size: int) -> Iterator[Callable[[str | bytes], None]]:
+    """Take `size` bytes of the disk now, and give a function that writes the file into them."""
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    data = content.encode(errors="replace") if isinstance(content, str) else content
+
+    def write(content: str | bytes) -> None:
+        with draft.open("r+b") as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            file.truncate()
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
     with writing(path):
         try:
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
+            draft.write_bytes(os.urandom(size))  # zeros may be compressed to nothing
+            yield write
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes) -> Path:
+    with room_for(path, 0) as write:
+        write(content)
     return path
 
 
@@ -51,8 +63,12 @@ def read_text(path: Path) -> str:
         raise ParameterError(f"{path} cannot be read: {error.strerror}.") from None
 
 
+def json_text(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
 def write_json(path: Path, value: Any) -> Path:
-    return write_file(path, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+    return write_file(path, json_text(value))
 
 
 def read_json(path: Path) -> Any:

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from itertools import count
 
 from lab.errors import LabError
+from lab.files import json_text, room_for
 from lab.llm.catalog import Model
 from lab.llm.ledger import Charge, Ledger
 from lab.llm.messages import Prompt, Query, Reply
@@ -21,6 +22,8 @@ from lab.llm.transport import NoAnswer, Transport
 ATTEMPTS = 6
 FIRST_WAIT_S = 1.0
 LONGEST_WAIT_S = 300.0
+# Bytes of disk that are taken before a call, so that its reply can be kept.
+ROOM, ROOM_PER_TOKEN = 65_536, 16
 PICTURE_TOKENS = 50_000  # more than any provider is known to bill for one
 
 
@@ -69,7 +72,9 @@ class Endpoint:
     def _attempt(self, query: Query, dialect: Dialect) -> Record:
         sample = hashlib.sha256(f"{self._seed} {query.conversation}".encode()).digest()
         body = request_body(query, self.model, dialect, int.from_bytes(sample[:4]) >> 1)
-        with self._ledger.reserve(self._worst_case(query, body, dialect)) as call:
+        size = ROOM + ROOM_PER_TOKEN * (dialect.output_limit or 0)
+        room = room_for(self._store.path(query), size)
+        with room as keep, self._ledger.reserve(self._worst_case(query, body, dialect)) as call:
             record: Record = {"kind": dialect.api, "call": call, "prices": self.model.prices}
             started = self._wait_for_turn(call)
             try:
@@ -81,7 +86,7 @@ class Endpoint:
                     raise
                 record |= {"kind": "filtered", "body": refusal.message}
             record |= {"seconds": time.monotonic() - started, "time": datetime.now(UTC).isoformat()}
-            self._store.save(query, record)
+            keep(json_text(record))
             try:
                 reply = interpret(record)
             except Refusal:

@@ -1,6 +1,6 @@
 """The parameters of every stage that a model takes part in."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -12,6 +12,11 @@ BUILTIN, MANUAL = "builtin", "manual"
 BASELINE = f"{BUILTIN} (baseline)"  # its label in figures
 # These bear on no result, so a resumed run may change them.
 ADJUSTABLE = ("max_cost_usd", "max_tokens", "wait_s", "reply_timeout_s")
+
+
+class Estimate(NamedTuple):
+    text: str
+    usd: float | None  # None if the price is unknown
 
 
 class CallSettings(Settings):
@@ -44,14 +49,25 @@ class ModelSettings(CallSettings):
             model.key()
         recorded_run(self.model)
 
-    def estimate(self, calls: int, input_tokens: int, output_tokens: int) -> str | None:
-        """What a paid run may cost, from a stage's typical totals. None for a free one."""
+    def estimate(
+        self, calls: int, input_tokens: int, output_tokens: int, purpose: str = ""
+    ) -> list[Estimate]:
+        """What this model may cost, from a stage's typical totals. Nothing for a free one."""
         if not (model := self.served_model()) or not model.paid:
-            return None
+            return []
         if model.entry.reasoning is not False:
             output_tokens *= 5  # an allowance for hidden reasoning
         size = f"up to {calls} calls to {model.name}, about {input_tokens + output_tokens:,} tokens"
+        size = f"{purpose}, {size}" if purpose else size
         if not model.prices:
-            return f"{size}. Its price is unknown; the run stops at {self.max_tokens:,} tokens."
+            text = f"{size}. Its price is unknown; the run stops at {self.max_tokens:,} tokens."
+            return [Estimate(text, None)]
         usd = input_tokens * model.prices[0] + output_tokens * model.prices[2]
-        return f"{size} and ${usd:.2g}. The run stops at ${self.max_cost_usd:g}."
+        return [
+            Estimate(f"{size} and {dollars(usd)}. The run stops at ${self.max_cost_usd:g}.", usd)
+        ]
+
+
+def dollars(estimate: float) -> str:
+    """To two figures, and never with an exponent."""
+    return "$" + f"{float(f'{estimate:.2g}'):,.10f}".rstrip("0").rstrip(".")

@@ -15,7 +15,8 @@ from lab.robot.model import Robot
 from lab.runs.run import Run, step
 from lab.runs.typed_text import Typed
 from lab.studies.approval import approved_file
-from lab.studies.params import Reference, StageParams, keep_robot, kept_robot
+from lab.studies.inputs import keep_robot, kept_robot
+from lab.studies.params import Reference, StageParams
 from lab.validation.check import check
 from lab.validation.findings import Findings
 

@@ -1,6 +1,5 @@
 """The stages by name, and the start of a run for one."""
 
-import hashlib
 import json
 import os
 import pkgutil
@@ -11,10 +10,10 @@ from typing import Any
 from lab.errors import ParameterError, require_known
 from lab.llm.replay import PREFIX, recorded_run
 from lab.llm.settings import ADJUSTABLE
-from lab.robot.load import robot_file
 from lab.runs.notebooks import find_notebook
 from lab.runs.run import Run
 from lab.runs.typed_text import collection, validate
+from lab.studies.inputs import input_hashes
 from lab.studies.params import StageParams
 from lab.workspace import locate, workspace
 
@@ -91,10 +90,8 @@ def start_run(stage: str, run_dir: str | Path | None = None, **values: Any) -> R
                 "Set run_dir to None for a new run."
             )
     else:
-        named = stated.get("robot") or []
-        files = map(robot_file, [named] if isinstance(named, str) else named)
-        robot = b"".join(file.read_bytes() for file in files) + params.inputs_digest().encode()
-        key = json.dumps([str(workspace()), stage, fixed, hashlib.sha256(robot).hexdigest()])
+        inputs = [*input_hashes(params, fixed), params.inputs_digest()]
+        key = json.dumps([str(workspace()), stage, fixed, inputs])
         if key not in _started or not _started[key].folder.exists():
             _started[key] = new_run(stage, params)
         run = _started[key]

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from lab.errors import LabError
 from lab.files import read_json, writing
+from lab.llm.settings import Estimate, dollars
 from lab.runs.execute import execute_in_thread, interrupt
 from lab.runs.run import Busy, Run
 from lab.studies.launch import plan
@@ -39,26 +40,32 @@ class Sweep:
 
     def forecast(self) -> tuple[list[str], bool]:
         """A line on the size of each stage and on each paid model; and whether any is paid."""
-        lines, paid, designers = [], False, Counter({"": 1})
+        lines, every, designers = [], Counter[Estimate](), Counter({"": 1})
         for number, stage in enumerate(self.stages):
             cells = [
                 (cell, count)
                 for designer, count in designers.items()
                 for cell in (stage.foreseen(designer) if number else stage.cells())
             ]
-            size, finished, estimates, designers = 0, 0, Counter[str](), Counter()
+            size, finished, estimates, designers = 0, 0, Counter[Estimate](), Counter()
             for cell, count in cells:
                 size += count
                 designers[cell.soft_designer] += count * cell.designs
                 if not number and _finished(cell.run_id(self.name)):
                     finished += 1
-                elif estimate := cell.launch.params.cost_estimate():
-                    estimates[estimate] += count
+                else:
+                    for estimate in cell.launch.params.estimates():
+                        estimates[estimate] += count
             done = " at most" if number else f", {finished} of them done"
             lines.append(f"{stage.notebook}: {size} cells{done}")
-            lines += [f"  {count} × {estimate}" for estimate, count in estimates.items()]
-            paid = paid or bool(estimates)
-        return lines + ["One cap holds for the whole sweep."] * paid, paid
+            lines += [f"  {count} × {estimate.text}" for estimate, count in estimates.items()]
+            every += estimates
+        if every:
+            known = sum(count * (estimate.usd or 0) for estimate, count in every.items())
+            more = ", and more whose price is unknown" * any(each.usd is None for each in every)
+            total = f"In all, about {dollars(known)} if every round is used{more}."
+            lines.append(f"{total} One cap holds for the whole sweep.")
+        return lines, bool(every)
 
     def run(
         self,

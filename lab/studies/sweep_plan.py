@@ -3,10 +3,9 @@
 import hashlib
 import json
 import math
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,14 +16,13 @@ from lab.errors import LabError, ParameterError
 from lab.files import read_json
 from lab.llm.replay import PREFIX
 from lab.llm.settings import ADJUSTABLE
-from lab.robot.load import robot_file
 from lab.runs.notebooks import find_notebook
 from lab.runs.typed_text import Settings, read_yaml, validate
 from lab.studies.continuum.control.params import TrainParams
 from lab.studies.continuum.params import SAME, ContinuumParams
+from lab.studies.inputs import indirect_hash, input_hashes
 from lab.studies.launch import Launch, plan
 from lab.studies.rigid.params import DesignOptions
-from lab.workspace import locate
 
 MAX_CELLS = 100_000
 STAND_IN = "ur5"  # for the design that a later stage does not have yet
@@ -48,6 +46,10 @@ class Stage(Settings):
         """The parameter through which it gets a design: `robot` if rigid, `design` if soft."""
         return "design" if "design" in find_notebook(self.notebook).defaults else "robot"
 
+    @cached_property
+    def indirect(self) -> Callable[..., str]:
+        return cache(indirect_hash)
+
     @property
     def gives(self) -> str:
         return DESIGNERS.get(find_notebook(self.notebook).stage or "", self.takes)
@@ -58,7 +60,7 @@ class Stage(Settings):
             point = dict(zip(grid, values, strict=True))
             given = (self.params or {}) | point | ({self.takes: source} if source else {})
             try:
-                yield Cell(self.notebook, given, plan(self.notebook, given))
+                yield Cell(self.notebook, given, plan(self.notebook, given), self.indirect)
             except ParameterError as error:
                 raise ParameterError(
                     f"{error} (in the cell {point})" if point else str(error)
@@ -85,6 +87,7 @@ class Cell:
     notebook: str
     given: dict[str, Any]
     launch: Launch
+    indirect: Callable[..., str]  # `indirect_hash`, which reads each robot once for a stage
 
     @property
     def values(self) -> dict[str, Any]:
@@ -122,23 +125,11 @@ class Cell:
             for cell in read_json(self.launch.notebook.path)["cells"]
             if cell["cell_type"] == "code"
         ]
-        inputs = list(_input_hashes(values))
-        if inputs and (named := self.launch.params.inputs_digest()):  # a task's file names a scene
-            inputs.append(named)
+        inputs = input_hashes(self.launch.params, values, self.indirect)
         shown = json.dumps([["".join(each) for each in code], values, inputs], sort_keys=True)
         return (
             f"{sweep}-{self.launch.notebook.name}-{hashlib.sha256(shown.encode()).hexdigest()[:12]}"
         )
-
-
-def _input_hashes(values: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in sorted(values.items()):
-        for each in value if isinstance(value, list) else [value]:
-            if isinstance(each, str) and each and "\0" not in each:
-                path = robot_file(each) if name == "robot" else locate(each)
-                finals = sorted(path.glob("**/final.xml")) if name == "design" else []
-                for file in filter(os.path.isfile, [path, *finals]):  # any text may stand here
-                    yield hashlib.sha256(file.read_bytes()).hexdigest()
 
 
 def read_sweep(path: Path) -> list[Stage]:

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -204,6 +205,10 @@ def test_training_is_forecast_before_its_designs_exist(workspace, provider):
     lines, paid = Sweep.read(write_sweep(workspace, stages=stages)).forecast()
     redesigns = lines[lines.index("train_controller: 8 cells at most") + 1]
     assert paid and redesigns.startswith("  2 × ") and "mock" in redesigns
+    stated = re.findall(r"(\d+) × .* and \$([\d.]+)\. ", "\n".join(lines))
+    total = float(re.search(r"In all, about \$([\d.]+) ", lines[-1])[1])
+    assert len(stated) == 3
+    assert total == pytest.approx(sum(int(n) * float(usd) for n, usd in stated), rel=0.1)
 
 
 def test_editing_the_scene_of_a_task_makes_a_new_cell(workspace):

@@ -8,11 +8,12 @@ import pytest
 
 import lab
 from lab.errors import WriteError
-from lab.files import read_lines
+from lab.files import read_json, read_lines
 from lab.llm.ledger import Charge, Ledger
 from lab.runs.run import Run
-from lab.studies.params import keep_robot, kept_robot
+from lab.studies.inputs import keep_robot, kept_robot
 from lab.workspace import STARTER, init_workspace
+from tests.llm.talk import say
 from tests.support import CASES
 
 resource = pytest.importorskip("resource")
@@ -66,6 +67,22 @@ def test_no_call_goes_out_unless_its_cost_is_reserved(cut_short, workspace):
     assert not (workspace / "sent").exists()
     call()
     assert [entry["usd"] for entry in read_lines(ledger.path)] == [0.4]
+
+
+def test_no_call_goes_out_unless_its_reply_has_room(cut_short, provider):
+    cut_short(say, 10_000)
+    assert not provider.requests
+
+
+def test_a_reply_is_written_into_the_room_that_was_taken_for_it(provider):
+    run, taken = Run.create("test", {}), []
+    provider.script(
+        lambda _: taken.extend(f.stat() for f in run.folder.glob("replies/*/*")) or "hi"
+    )
+    say(run=run)
+    [room], [reply] = taken, run.folder.glob("replies/*/*")
+    assert room.st_ino == reply.stat().st_ino and room.st_size > reply.stat().st_size
+    assert "hi" in read_json(reply)["body"]
 
 
 def test_half_a_copy_of_an_input_is_not_taken_for_it(cut_short):

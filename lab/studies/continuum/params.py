@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from lab.llm.replay import recorded_run
-from lab.llm.settings import BUILTIN, ModelSettings
+from lab.llm.settings import BUILTIN, Estimate, ModelSettings
 from lab.runs.run import Run
 from lab.runs.typed_text import Typed
 from lab.studies.continuum.task import Task, load_task
@@ -55,13 +55,15 @@ class ContinuumParams(ModelSettings, StageParams):
     def inputs_digest(self) -> str:
         return self.load_task().digest
 
-    def cost_estimate(self) -> str | None:
+    def estimates(self) -> list[Estimate]:
         reply, calls = _REPLY[self.route], self.designs * self.rounds
         read = sum(_OPENING + done * (reply + _FEEDBACK) for done in range(self.rounds))
-        designing = self.estimate(1 + calls, _OPENING + self.designs * read, calls * reply)
-        judging = self.judge_settings().estimate(calls, calls * _OPENING, calls * _REVIEW)
-        parts = {"to design": designing, "to judge": judging}
-        return " And ".join(f"{use}, {text}" for use, text in parts.items() if text) or None
+        designing = 1 + calls, _OPENING + self.designs * read, calls * reply
+        judging = calls, calls * _OPENING, calls * _REVIEW
+        return [
+            *self.estimate(*designing, "to design"),
+            *self.judge_settings().estimate(*judging, "to judge"),
+        ]
 
     def cell_limit_s(self) -> float:
         asks = self.model != BUILTIN or self.judge_settings().model != BUILTIN

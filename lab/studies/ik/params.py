@@ -4,14 +4,14 @@ import hashlib
 import math
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from lab.errors import ParameterError
 from lab.files import write_file, write_json
 from lab.llm.confine import call_confined
-from lab.llm.settings import BUILTIN, CallSettings
+from lab.llm.settings import BUILTIN, CallSettings, Estimate
 from lab.robot.chain import Chain
 from lab.robot.load import load_robot, robot_file
 from lab.runs.run import Run
@@ -81,6 +81,8 @@ class IkParams(CallSettings, StageParams):
     wait_s: Annotated[float, Field(ge=0, le=3600)] = 1.0
     at_once: Annotated[int, Field(ge=1, le=256)] = 16
 
+    uses_meshes: ClassVar = False
+
     @property
     def allowed(self) -> Tolerance:
         return Tolerance(self.tolerance, math.radians(self.tolerance_deg))
@@ -132,12 +134,11 @@ class IkParams(CallSettings, StageParams):
             run.folder / "input/models.json", [each.model_dump() for each in self.entrants()]
         )
 
-    def cost_estimate(self) -> str | None:
+    def estimates(self) -> list[Estimate]:
         attempts, rounds = self._task_count() * len(self.modes), self.feedbacks + 1
         read = sum(_OPENING + done * (_REPLY + _FEEDBACK) for done in range(rounds))
         totals = attempts * rounds, attempts * read, attempts * rounds * _REPLY
-        estimates = [self.with_model(name).estimate(*totals) for name in self.model]
-        return "\n  ".join(filter(None, estimates)) or None
+        return [each for name in self.model for each in self.with_model(name).estimate(*totals)]
 
     def cell_limit_s(self) -> float:
         attempts = self._task_count() * len(self.modes) * len(self.model)

@@ -11,7 +11,7 @@ from lab.llm.templates import render
 from lab.robot.load import robot_file
 from lab.robot.model import Robot
 from lab.runs.run import Run
-from lab.studies.params import keep_robot, kept_robot
+from lab.studies.inputs import keep_robot, kept_robot
 from lab.studies.rigid.editing.edits import read_edits, unmet_edits
 from lab.studies.rigid.expectations import stated_in
 from lab.studies.rigid.library import compact_urdf

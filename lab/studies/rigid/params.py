@@ -8,14 +8,15 @@ from pydantic import AfterValidator, Field, model_validator
 from lab.errors import ParameterError
 from lab.files import write_file
 from lab.llm.replay import PREFIX, recorded_run
-from lab.llm.settings import BUILTIN, ModelSettings
+from lab.llm.settings import BUILTIN, Estimate, ModelSettings
 from lab.runs.run import Run
 from lab.runs.typed_text import Typed
 from lab.sim.mobility.training import FEWEST_ROLLOUTS, ROLLOUTS
 from lab.sim.terrain import TERRAINS, TerrainName
 from lab.sim.trial import EngineChoice, engines
 from lab.studies.approval import approved_file
-from lab.studies.params import HOUR_S, Reference, Route, StageParams, keep_robot
+from lab.studies.inputs import keep_robot
+from lab.studies.params import HOUR_S, Reference, Route, StageParams
 from lab.studies.rigid.brief import keep_parent
 from lab.studies.rigid.sketch import prepare_picture
 from lab.workspace import locate
@@ -49,7 +50,7 @@ class DesignOptions(ModelSettings, StageParams):
         engines(self.engine)
         self.check_model()
 
-    def cost_estimate(self) -> str | None:
+    def estimates(self) -> list[Estimate]:
         reply, calls = _REPLY[self.route], self.design_count() * self.rounds
         opening = _OPENING + self.examples * reply
         read = sum(opening + done * (reply + _FEEDBACK) for done in range(self.rounds))
@@ -105,9 +106,9 @@ class DesignParams(DesignOptions):
             picture = write_file(run.folder / "input/picture.jpg", self._picture()).read_bytes()
             run.update(hashes={"picture": hashlib.sha256(picture).hexdigest()})
 
-    def cost_estimate(self) -> str | None:
-        looking = self.looker().estimate(1, _OPENING, _FEEDBACK) if self.image else None
-        return "\n  ".join(filter(None, [looking, super().cost_estimate()])) or None
+    def estimates(self) -> list[Estimate]:
+        looking = self.looker().estimate(1, _OPENING, _FEEDBACK) if self.image else []
+        return looking + super().estimates()
 
     def cell_limit_s(self) -> float:
         return super().cell_limit_s() + bool(self.image) * self.reply_timeout_s

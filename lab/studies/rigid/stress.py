@@ -8,7 +8,7 @@ from lab.runs.run import Run, step
 from lab.sim.mobility.score import Mobilities, move
 from lab.sim.picture import picture
 from lab.sim.trial import Trials, simulate
-from lab.studies.params import kept_robot
+from lab.studies.inputs import kept_robot
 from lab.studies.rigid.arm import ArmTest, arm_test
 from lab.studies.rigid.cotune import TunedBody, tune_body
 from lab.studies.rigid.design import Design

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from lab.errors import ParameterError
 from lab.llm.replay import PREFIX, recorded_run
-from lab.llm.settings import BUILTIN, ModelSettings
+from lab.llm.settings import BUILTIN, Estimate, ModelSettings
 from lab.runs.run import Run
 from lab.runs.typed_text import Typed
 from lab.studies.continuum.control.source import UNKNOWN, Source, find_source
@@ -55,7 +55,7 @@ class TrainParams(ModelSettings, StageParams):
     def inputs_digest(self) -> str:
         return self.source().digest
 
-    def cost_estimate(self) -> str | None:
+    def estimates(self) -> list[Estimate]:
         source, calls = self.source(), self.rounds - 1
         reply = _REPLY[source.route]
         read = sum(_OPENING + (done + 1) * reply for done in range(calls))
