@@ -56,7 +56,7 @@ class Chain:
     def forward(self, q: ArrayLike) -> Array:
         """The tip's pose in the base frame: (..., dof) -> (..., 4, 4)."""
         q = self._motion.configurations(q)
-        if q.ndim == 1:
+        if q.ndim == 1 and len(self.steps) <= SingleMotion.MOST_STEPS:
             return self._single.end_pose(q)
         rows = q.reshape(math.prod(q.shape[:-1]), self.dof)
         return self._motion.end_poses(rows).reshape(*q.shape[:-1], 4, 4)

@@ -91,6 +91,8 @@ class SingleMotion:
     matrix products give the pose of every run of turns, and few products remain.
     """
 
+    MOST_STEPS = 100  # its tables grow with the square of their number
+
     def __init__(self, steps: Sequence[Step], tool: Array, dof: int) -> None:
         runs: list[list[Step]] = [[]]
         for step in steps:

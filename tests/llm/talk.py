@@ -1,5 +1,6 @@
 """A conversation with no study around it."""
 
+import os
 from contextlib import contextmanager
 
 from pydantic import BaseModel
@@ -8,6 +9,7 @@ from lab.llm.client import Client
 from lab.llm.messages import Tool
 from lab.llm.refine import Verdict, chat_proposer, refine
 from lab.llm.settings import ModelSettings
+from lab.llm.together import together
 from lab.runs.run import Run
 from lab.validation.findings import Findings
 
@@ -42,3 +44,10 @@ def until_done(opened, name="design_01", rounds=5, tools=(), feedback="again"):
     conversation = opened.conversation(design, "system", tools=tools)
     propose = chat_proposer(conversation, f"begin {name}", lambda _: feedback)
     return refine(design, propose, lambda text: Verdict("done" in text, Findings(), text), rounds)
+
+
+def talk_at_length(folder, environment):
+    """Four conversations of 40 rounds, for a process that is to be killed."""
+    os.environ.update(environment)
+    with client(Run.open(folder), max_cost_usd=1000) as opened:
+        together(lambda name: until_done(opened, name, rounds=40), "abcd")

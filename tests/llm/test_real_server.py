@@ -13,10 +13,14 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TOOLS = REPO / ".venv-server/bin"
 COUNT_TOKENS = """
 import json, sys
-from transformers import AutoTokenizer
-tokenizer = AutoTokenizer.from_pretrained(sys.argv[1])
-messages = json.load(sys.stdin)
-prompt = tokenizer.apply_chat_template(messages[:-1], add_generation_prompt=True, tokenize=False)
+import jinja2
+from huggingface_hub import hf_hub_download
+from tokenizers import Tokenizer
+def stored(name):
+    return hf_hub_download(sys.argv[1], name, local_files_only=True)
+template = jinja2.Template(json.load(open(stored("tokenizer_config.json")))["chat_template"])
+tokenizer, messages = Tokenizer.from_file(stored("tokenizer.json")), json.load(sys.stdin)
+prompt = template.render(messages=messages[:-1], add_generation_prompt=True)
 print(json.dumps([len(tokenizer.encode(text)) for text in (prompt, messages[-1]["content"])]))
 """
 

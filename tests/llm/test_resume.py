@@ -1,11 +1,10 @@
 """Manual chat, replay, and runs that are killed."""
 
 import json
+import multiprocessing
 import os
 import random
 import signal
-import subprocess
-import sys
 import threading
 import time
 
@@ -14,18 +13,8 @@ import pytest
 from lab.llm.manual import AwaitingReply
 from lab.llm.together import together
 from lab.runs.run import RunError
-from tests.llm.talk import ADD, client, new_run, until_done
+from tests.llm.talk import ADD, client, new_run, talk_at_length, until_done
 from tests.mock_provider import chat, tool_call
-from tests.support import REPO
-
-KILLED = """
-import sys
-from lab.llm.together import together
-from lab.runs.run import Run
-from tests.llm.talk import client, until_done
-with client(Run.open(sys.argv[1]), max_cost_usd=1000) as opened:
-    together(lambda name: until_done(opened, name, rounds=40), "abcd")
-"""
 
 
 def test_manual_lists_every_prompt_and_goes_on_with_what_is_pasted():
@@ -89,12 +78,15 @@ def test_twenty_kills_lose_no_reply_and_ask_for_none_twice(provider):
         return f"{name} {number} {rng.random()}"
 
     def start():
-        command = [sys.executable, "-c", KILLED, str(run.folder)]
-        return subprocess.Popen(command, env=os.environ | {"PYTHONPATH": str(REPO)})
+        worker = processes.Process(target=talk_at_length, args=(run.folder, dict(os.environ)))
+        worker.start()
+        return worker
 
     def recorded():
         return {path: json.loads(path.read_bytes()) for path in run.folder.glob("replies/*/*.json")}
 
+    processes = multiprocessing.get_context("forkserver")  # which imports once for all of them
+    processes.set_forkserver_preload(["lab.llm.client", "lab.llm.endpoint", "openai.resources"])
     provider.script(answer)
     kept = {}
     for _ in range(20):
@@ -103,10 +95,12 @@ def test_twenty_kills_lose_no_reply_and_ask_for_none_twice(provider):
         assert asked.wait(120)
         time.sleep(rng.uniform(0, 0.06))
         worker.kill()
-        assert worker.wait() == -signal.SIGKILL
+        worker.join()
+        assert worker.exitcode == -signal.SIGKILL
         assert kept.items() <= recorded().items()
         kept = recorded()
-    assert kept and start().wait(300) == 0
+    (last := start()).join(300)
+    assert kept and last.exitcode == 0
     assert kept.items() <= recorded().items() and not repeats
     usage = run.summary["usage"]
     assert (usage["replies"], run.summary["cost_usd"]) == (160, pytest.approx(0.32))

@@ -22,7 +22,8 @@ from lab.validation.findings import Finding
 Family = Callable[[Maker], Json]
 WORDED = (HUMAN, "review")
 _JITTER = 0.03
-_GENERATION = Scale(length=0.9, girth=0.85)  # once the families have each been used
+# Once the families have each been used. A mounted robot keeps its length, or it would not reach.
+_NEXT_MOUNTED, _NEXT_CRAWLER = Scale(girth=0.85), Scale(length=0.9, girth=0.85)
 # By a finding's check, or a word of a person's.
 _REMEDIES = {
     "size": Scale(length=0.92),
@@ -84,7 +85,8 @@ def builtin_spec(task: Task, index: int = 0, scale: Scale | None = None) -> Json
 def scale_for(task: Task, index: int, seed: int, rounds: Sequence[Iterable[Finding]]) -> Scale:
     """A design's dimensions, after the findings of its rounds so far."""
     jitter = np.random.default_rng([seed, index]).uniform(1 - _JITTER, 1 + _JITTER, 3)
-    factors = jitter * np.array(astuple(_GENERATION)) ** (index // len(families(task)))
+    generation = _NEXT_CRAWLER if task.base == "free" else _NEXT_MOUNTED
+    factors = jitter * np.array(astuple(generation)) ** (index // len(families(task)))
     return scale_after(rounds, factors)
 
 
