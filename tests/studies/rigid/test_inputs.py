@@ -55,6 +55,65 @@ def test_transparent_and_deep_pictures_keep_their_lines(workspace):
         assert grey.getpixel((5, 5)) < 30 and grey.getpixel((35, 5)) > 225
 
 
+def bands(*values, dtype="u1"):
+    """A picture in three upright bands, which should be seen as black, grey and white."""
+    return Image.fromarray(np.tile(np.repeat(values, 16), (32, 1)).astype(dtype))
+
+
+BANDS, PALETTE = bands(0, 128, 255), bands(0, 1, 2)
+PALETTE.putpalette([0] * 3 + [128] * 3 + [0] * 3)
+TURNED, ORIENTATION = BANDS.rotate(90, expand=True), Image.Exif()
+ORIENTATION[0x0112] = 6
+SAVED = {
+    "cmyk.jpg": (BANDS.convert("CMYK"), {}),
+    "grey.jpg": (BANDS, {}),
+    "IMG_0001.JPG": (
+        TURNED.convert("RGB"),
+        {"format": "MPO", "exif": ORIENTATION, "save_all": True},
+    ),
+    "really_a_jpeg.png": (BANDS, {"format": "JPEG"}),
+    "palette.png": (PALETTE, {"transparency": 2}),
+    "palette.gif": (PALETTE, {"transparency": 2}),
+    "animated.png": (BANDS.convert("RGB"), {"save_all": True}),
+    "animated.webp": (BANDS.convert("RGB"), {"save_all": True}),
+    "paint.bmp": (BANDS.convert("RGB"), {}),
+    "pages.tif": (BANDS, {"compression": "tiff_lzw", "save_all": True}),
+    "fax.tif": (BANDS.convert("1"), {"compression": "group4"}),
+    "turned.tif": (TURNED, {"exif": ORIENTATION}),
+    "deep_clear.png": (bands(0, 32896, 300, dtype="u2"), {"transparency": 300}),
+    "deep_big_endian.tif": (bands(0, 32896, 65535, dtype=">u2"), {}),
+    "deep_white_is_zero.tif": (bands(65535, 32639, 0, dtype="u2"), {"tiffinfo": {262: 0}}),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_picture_looks_the_same_however_it_was_saved(workspace, name):
+    picture, options = SAVED[name]
+    later = [Image.new("RGB", picture.size, "red")] if "save_all" in options else []
+    picture.copy().save(name, append_images=later, **options)
+    seen = np.asarray(Image.open(io.BytesIO(prepare_picture(workspace / name))).convert("L"))
+    assert seen.reshape(32, 3, 16).mean(axis=(0, 2)) == pytest.approx([0, 128, 255], abs=8)
+
+
+def test_a_file_that_is_no_picture_is_refused_with_the_cause(workspace):
+    BANDS.save("cut.bmp")
+    bands(0, 0.5, 1, dtype="f4").save("depth.tif")
+    (workspace / "cut.bmp").write_bytes((workspace / "cut.bmp").read_bytes()[:-200])
+    (workspace / "IMG.HEIC").write_bytes(b"\0\0\0\x18ftypheic" + bytes(99))
+    (workspace / "empty.png").touch()
+    causes = {
+        "cut.bmp": "truncated",
+        "depth.tif": "no set black and white",
+        "IMG.HEIC": "such as HEIC.*Export it as JPEG",
+        "empty.png": "is empty",
+        "absent.png": "No such file",
+        ".": "Is a directory",
+    }
+    for name, cause in causes.items():
+        with pytest.raises(lab.LabError, match=cause):
+            prepare_picture(workspace / name)
+
+
 def test_pictures_that_cannot_be_used(provider, workspace):
     Image.new("RGB", (9, 9)).save("a.png")
     (workspace / "b.png").write_text("not a picture")
