@@ -52,7 +52,7 @@ def import_llm_ik(
     as_json: Json = False,
 ) -> None:
     """Read a folder of LLM-IK's into a run, and score its solutions afresh."""
-    from lab.studies.ik.llm_ik_folder import import_folder
+    from lab.studies.ik.llm_ik_folder.read import import_folder
 
     report(import_folder(folder, **parameters(pairs)).run, as_json)
 
@@ -60,6 +60,6 @@ def import_llm_ik(
 def write_llm_ik(run: str, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Write an IK run in LLM-IK's layout."""
     from lab.runs.run import Run
-    from lab.studies.ik.llm_ik_folder import write_folder
+    from lab.studies.ik.llm_ik_folder.write import write_folder
 
     typer.echo(f"Wrote {len(write_folder(Run.open(run), folder))} files to {folder}")

@@ -12,7 +12,8 @@ import lab
 from lab.cli import app
 from lab.llm.manual import AwaitingReply
 from lab.studies.ik import tasks
-from lab.studies.ik.llm_ik_folder import COLUMNS, write_folder
+from lab.studies.ik.llm_ik_folder.layout import COLUMNS
+from lab.studies.ik.llm_ik_folder.write import write_folder
 from lab.studies.ik.modes import Solution, given_in
 from lab.studies.ik.results import Results
 from lab.studies.ik.study import solve

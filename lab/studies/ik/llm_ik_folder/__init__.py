@@ -1,0 +1,1 @@
+"""LLM-IK's own folder layout, in and out."""
