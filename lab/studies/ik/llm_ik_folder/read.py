@@ -79,7 +79,7 @@ def import_folder(folder: Path, **options: Any) -> Results:
 
 def _attempts(folder: Path) -> list[_Attempt]:
     attempts = {
-        _Attempt(folder, *path.parts[-3:-1], match[0])
+        _Attempt(folder, path.parts[-3], path.parts[-2], match[0])
         for kind in ("Results", "Solutions", "Interactions")
         for path in folder.glob(f"{kind}/*/*/*")
         if (match := _ATTEMPT.fullmatch(path.name.partition(".")[0]))
