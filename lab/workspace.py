@@ -8,7 +8,7 @@ from lab.files import write_file
 BATCH = "LAB_BATCH"  # set in the kernels of `lab run`, where nobody is watching
 THREADS = "LAB_THREADS"  # a sweep sets it, so that its cells do not each take every core
 _PACKAGE = Path(__file__).parent
-# A wheel carries the notebooks and params inside the package; a checkout has them beside it.
+# A wheel carries the notebooks, params and examples in the package; a checkout, beside it.
 STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
 
 
@@ -54,4 +54,5 @@ def init_workspace(folder: Path) -> list[Path]:
             added.append(write_file(target, source.read_bytes()))
     if not (folder / ".gitignore").exists():
         write_file(folder / ".gitignore", "/artifacts/\n/Keys/\n.ipynb_checkpoints/\n")
+    (folder / "artifacts").mkdir(exist_ok=True)
     return added

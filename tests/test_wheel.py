@@ -18,6 +18,7 @@ def test_a_wheel_has_every_file_and_runs_from_an_awkward_folder(tmp_path, worksp
     assert "lab = lab.cli:main" in entry_points.read_text()
     for pattern, home in (
         ("lab/**/*.*", site),
+        ("examples/**/*.*", site / "lab/starter"),
         ("notebooks/*.ipynb", site / "lab/starter"),
         ("params/**/*.yaml", site / "lab/starter"),
     ):

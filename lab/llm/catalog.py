@@ -112,7 +112,9 @@ class Model:
         variable = self.provider.key_env
         key = os.environ.get(variable, "").strip() if variable else ""
         if self.key_file and self.key_file.is_file():
-            key = "".join(_lines(self.key_file)) or key
+            key, *more = _lines(self.key_file) or [key]
+            if more:  # which may be another provider's
+                raise ParameterError(f"{self.key_file} must hold one line, the key.")
         if not (key.isascii() and key.isprintable()):
             raise ParameterError(f"The key for {self.name} holds characters that no key has.")
         if key or self.local or self.provider.self_hosted or not (variable or self.key_file):
@@ -125,15 +127,14 @@ class Model:
 
 def model_names() -> list[str]:
     """Those that `find_model` knows by name."""
-    filed = sorted(path.stem for path in workspace().glob("Models/*.txt"))
-    return [*dict.fromkeys([*(_own_catalog().models or {}), *filed])]
+    return [*dict.fromkeys([*(_own_catalog().models or {}), *_text_files("Models")])]
 
 
 def find_model(name: str) -> Model:
     """A model of params/models.yaml or of LLM-IK's Models/ folder, or `provider/model`."""
     own = _own_catalog()
     providers, models = _known_providers() | (own.providers or {}), own.models or {}
-    filed = {path.stem: path for path in workspace().glob("Models/*.txt")}
+    filed = _text_files("Models")
     if name in models:
         entry = models[name]
     elif name in filed:
@@ -181,7 +182,10 @@ def _from_llm_ik(path: Path) -> Model:
         raise ParameterError(f"{path.name} names no provider. To chat by hand, use `manual`.")
     entry = validate(ModelEntry, {"reasoning": False} | fields, path.name)
     prices = {name: 1e6 * getattr(entry, name) for name in names[2:4] if name in fields}
-    file = workspace() / "Providers" / f"{entry.provider}.txt"
+    file, key_file = (
+        _text_files(folder).get(entry.provider, workspace() / folder / f"{entry.provider}.txt")
+        for folder in ("Providers", "Keys")
+    )
     if not file.is_file():
         raise ParameterError(
             f"{path.name} names the provider {entry.provider!r}, but {file} is missing."
@@ -193,9 +197,12 @@ def _from_llm_ik(path: Path) -> Model:
     for known in _known_providers().values():
         if known.url == provider.url:  # the same address, so the same quirks and key
             provider = known.model_copy(update={"tools": provider.tools})
-    return Model(
-        path.stem, entry.model_copy(update=prices), provider, workspace() / "Keys" / file.name
-    )
+    return Model(path.stem, entry.model_copy(update=prices), provider, key_file)
+
+
+def _text_files(folder: str) -> dict[str, Path]:
+    """By stem, without the hidden twins that macOS leaves on other disks."""
+    return {path.stem: path for path in sorted(workspace().glob(f"{folder}/[!.]*.[tT][xX][tT]"))}
 
 
 def _lines(path: Path) -> list[str]:

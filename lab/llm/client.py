@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from lab.llm.ledger import Charge, Ledger
 from lab.llm.manual import Manual
 from lab.llm.messages import Prompt, Query, Reply, Tool, total_usage
-from lab.llm.replay import PREFIX, Replay
+from lab.llm.replay import Replay, recorded_run
 from lab.llm.responses import Refusal
 from lab.llm.settings import ModelSettings
 from lab.llm.store import Record, Store, interpret, settle
@@ -115,7 +115,9 @@ class Client:
                 pacing = settings.seed, settings.wait_s, settings.reply_timeout_s
                 self._source = Endpoint(model, self._store, self._ledger, *pacing)
             else:
-                self._source = Replay(settings.model.removeprefix(PREFIX), self._store)
+                recorded = recorded_run(settings.model)
+                assert recorded
+                self._source = Replay(recorded, self._store)
             return self._source
 
     def _totals(self) -> dict[str, Any]:

@@ -5,11 +5,12 @@ import io
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import jinja2
-from PIL.Image import Quantize
+from PIL import Image
 
+from lab.errors import ParameterError
 from lab.robot.model import Robot
 from lab.sim.mobility.film import film
 from lab.sim.mobility.race import Race
@@ -39,7 +40,7 @@ TEMPLATES = jinja2.Environment(
 def bundle(subject: Any) -> dict[str, str]:
     """The forms in which Jupyter can show a robot, a trial, findings, a design or a run."""
     if isinstance(subject, Robot | Trial):
-        return {"image/png": _png(subject)}
+        return {"image/png": _png(picture(subject))}
     return {"text/html": html(type(subject).__name__.lower(), it=subject)}
 
 
@@ -53,19 +54,15 @@ def show(
     subject: "Mobilities | Race | Robot | Trial | Trials | Motion | Result",
 ) -> None:
     """A plain picture, which every viewer of the notebook sees, and in a live one the 3D view."""
-    from IPython.display import display
-
     # By name, since importing each type would load every study.
     if special := _SHOWN_APART.get(type(subject).__name__):
         return special(subject)
     if isinstance(subject, Race):
         subject = subject.motion
-    findings: Iterable[Finding] = ()
     if not isinstance(subject, Robot | Trial | Trials | Motion):
-        design = cast("Design", subject)
-        if design.candidate is None:
-            return None
-        findings, subject = design.findings, design.robot
+        raise ParameterError(
+            f"A robot, trial, design or training can be shown, not {subject!r:.80}."
+        )
     if isinstance(subject, Trials):
         if not subject:
             return None
@@ -74,8 +71,8 @@ def show(
         )
     else:
         live = subject
-    display({"image/png": _png(subject), "text/plain": repr(live)}, raw=True)  # type: ignore[no-untyped-call]
-    return _show_live(live, findings)
+    _show_image(picture(subject), repr(live))
+    return _show_live(live)
 
 
 def _show_live(live: Robot | Trial | Motion, findings: Iterable[Finding] = ()) -> None:
@@ -88,43 +85,54 @@ def _show_live(live: Robot | Trial | Motion, findings: Iterable[Finding] = ()) -
 
 
 def _show_gaits(results: Mobilities) -> None:
-    from IPython.display import display
-
     if results:
-        display({"image/png": _png(results), "text/plain": repr(results)}, raw=True)  # type: ignore[no-untyped-call]
+        _show_image(film(results), repr(results))
         _show_live(results[0].worst.trial)
 
 
-def _show_continuum(designs: "ContinuumDesigns") -> None:
-    """The run has each design's picture already."""
-    from IPython.display import Image, display
+def _show_design(design: "Design") -> None:
+    if design.candidate:
+        _show_kept(design.folder.folder / "picture.png", repr(design.robot))
+        _show_live(design.robot, design.findings)
 
+
+def _show_continuum(designs: "ContinuumDesigns") -> None:
     from lab.studies.continuum.report import motion
 
     for each in designs.in_scene:
-        display(Image((each.folder.folder / "picture.png").read_bytes()))  # type: ignore[no-untyped-call]
+        _show_kept(each.folder.folder / "picture.png", repr(each))
         _show_live(motion(each.world), each.findings)
 
 
 def _show_training(training: "Training") -> None:
-    from IPython.display import Image, display
-
     from lab.studies.continuum.report import motion
 
     for attempt in training.attempts[-1:]:
-        display(Image((training.folder.folder / "film.png").read_bytes()))  # type: ignore[no-untyped-call]
+        _show_kept(training.folder.folder / "film.png", repr(training))
         _show_live(motion(attempt.world, attempt.episode))
 
 
 _SHOWN_APART: dict[str, Callable[[Any], None]] = {
     "Mobilities": _show_gaits,
+    "Design": _show_design,
     "ContinuumDesigns": _show_continuum,
     "Training": _show_training,
 }
 
 
-def _png(subject: Robot | Trial | Trials | Motion | Mobilities) -> str:
+def _show_kept(file: Path, text: str) -> None:
+    """A run has drawn its own picture already."""
+    with Image.open(file) as image:
+        _show_image(image, text)
+
+
+def _show_image(image: Image.Image, text: str) -> None:
+    from IPython.display import display
+
+    display({"image/png": _png(image), "text/plain": text}, raw=True)  # type: ignore[no-untyped-call]
+
+
+def _png(image: Image.Image) -> str:
     png = io.BytesIO()
-    image = film(subject) if isinstance(subject, Mobilities) else picture(subject)
-    image.quantize(256, Quantize.FASTOCTREE).save(png, "PNG")  # a palette keeps notebooks small
+    image.quantize(256, Image.Quantize.FASTOCTREE).save(png, "PNG")  # a palette keeps it small
     return base64.b64encode(png.getvalue()).decode()

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import lab
-from lab.llm.catalog import find_model
+from lab.llm.catalog import find_model, model_names
 from tests.llm.talk import say
 from tests.mock_provider import KEY, MockProvider, Raw
 
@@ -47,6 +47,14 @@ def test_llm_ik_folders_load_as_they_are(provider, workspace):
     assert say(model="Big 3.7").usage.cost_usd == pytest.approx(0.003 + 0.0015)
     assert provider.last["model"] == "maker/big"
     assert provider.requests[0].headers["authorization"] == f"Bearer {KEY}"
+
+    for name in files:  # as Windows and macOS leave them
+        (file := workspace / name).rename(file.with_suffix(".TXT"))
+        file.with_name(f"._{file.name}").write_bytes(b"\0\5\26\7")
+    assert find_model("Big 3.7").key() == KEY and model_names() == ["mock", "Big 3.7"]
+    (workspace / "Keys/Hub.TXT").write_text(f"{KEY}\nanother-key\n")
+    with pytest.raises(lab.LabError, match="one line"):
+        find_model("Big 3.7").key()
 
 
 def test_the_shipped_models_load_and_ask_for_their_key():

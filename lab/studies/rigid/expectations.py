@@ -37,7 +37,7 @@ class Expectations(Settings):
         counted = {
             "legs that reach the ground": (self.legs, census.leg_counts),
             "turning wheels that reach the ground": (self.wheels, census.wheel_counts),
-            "joints in its arm, not counting fingers": (self.arm_joints, census.arm_joint_counts),
+            "joints in its arm (fingers aside)": (self.arm_joints, census.arm_joint_counts),
         }
         for what, (asked, count) in counted.items():
             if asked is not None and asked not in (readings := count()):
