@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/lab demo
 
+# The tests start hundreds of processes, so bytecode is kept whatever the environment says.
 test: .venv/.installed-dev
-	$(BIN)/pytest -n 3 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 --dist worksteal
 
 # The table in docs/performance.md. With ROWS="check figures", only those rows.
 bench: .venv/.installed

@@ -1,8 +1,11 @@
+import gc
 import os
 
 import pytest
 
 from tests.mock_provider import MockProvider
+
+gc.set_threshold(50_000)  # or it keeps searching numba's and pandas' modules for garbage
 
 
 @pytest.fixture(autouse=True, scope="session")

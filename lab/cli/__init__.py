@@ -35,6 +35,7 @@ def main() -> None:
     # Optional to jsonschema, which papermill loads. It builds grammars for over a second, to check
     # a format that no notebook has.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(100_000)  # much of a command is imports, which leave no garbage
     atexit.register(gc.freeze)  # or Python searches every module for garbage on its way out
     try:
         app(with_pairs_joined(sys.argv[1:]), prog_name="lab")

@@ -1,6 +1,5 @@
 """Commands that take a robot."""
 
-import gc
 import os
 from dataclasses import asdict
 from pathlib import Path
@@ -34,7 +33,6 @@ def check(
     """Check robots. Exits 1 if any has errors or cannot be read."""
     os.environ["MUJOCO_GL"] = "disable"  # nothing is drawn, and loading OpenGL takes 0.1 s
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its matrices are tiny
-    gc.set_threshold(100_000)  # most of a check is imports, which leave no garbage
     from lab.validation.check import check as check_robot
 
     results, xacro_args = [], _xacro_arguments(arguments)

@@ -81,8 +81,13 @@ def _camera(scene: Stage, width: int, height: int, back: Array) -> tuple[Array, 
     rays = (columns[None, :, None] * axes[0] + rows[:, None, None] * axes[1] + axes[2]).reshape(
         -1, 3
     )
-    rays /= np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
+    rays /= _lengths(rays)[:, None]
     return eye, rays
+
+
+def _lengths(vectors: Array) -> Array:
+    """Several times as fast as `np.linalg.norm` along so short an axis."""
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)))
 
 
 def _cast(
@@ -101,12 +106,12 @@ def _cast(
 def _shade(scene: Stage, eye: Array, rays: Array) -> Array:
     geoms, distances, normals = _cast(scene, eye, rays)
     spots, radius = eye + rays * distances[:, None], scene.radius
-    away = np.linalg.norm(spots - scene.centre, axis=1) / radius
+    away = _lengths(spots - scene.centre) / radius
 
     near = np.flatnonzero((geoms >= 0) & (away < 3))  # no shadow falls further
     sun = scene.centre + 12 * radius * _SUN
     beams = spots[near] - sun
-    lengths = np.linalg.norm(beams, axis=1)
+    lengths = _lengths(beams)
     lit = np.ones(len(rays))
     lit[near] = _cast(scene, sun, beams / lengths[:, None])[1] > lengths - 2e-3 * radius
 
@@ -114,9 +119,11 @@ def _shade(scene: Stage, eye: Array, rays: Array) -> Array:
     light = 0.42 + 0.1 * normals[:, 2] + 0.22 * facing + 0.55 * lit * (normals @ _SUN).clip(0)
     ground = scene.model.geom_bodyid[geoms] == 0
     tile = 10.0 ** round(math.log10(radius / 2))
-    light[ground] *= 0.97 - 0.035 * ((spots[ground, :2] // tile).sum(axis=1) % 2)
+    x, y = np.floor(spots.T[:2] / tile).astype(int)
+    light *= 1 - ground * (0.03 + 0.035 * ((x + y) & 1))
     haze = np.where(geoms < 0, 1.0, ground * (1 - np.exp(-((away / 6) ** 2))))[:, None]
-    colors = (1 - haze) * (0.07 + 0.88 * scene.model.geom_rgba[geoms, :3]) * light[:, None]
+    paints = 0.07 + 0.88 * scene.model.geom_rgba[:, :3]
+    colors = paints.take(geoms, axis=0) * ((1 - haze) * light[:, None])
     return _glaze(scene, eye, rays, colors + haze * _SKY, np.where(geoms < 0, np.inf, distances))
 
 
