@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import yaml
@@ -33,8 +34,6 @@ def ways_in(feature, value):
         ways["python"] = f"lab.{stage}(**{params})"
         ways["command"] = shlex.join(["run", stage, *pairs])
         ways["notebook"] = f"run_cells({stage!r}, {params})"
-        if value != next(iter(feature["sizes"].values())):
-            ways = {way: ways[way] for way in feature.get("large", WAYS[:2])}
     driver = str(HERE / "features_driver.py")
     starts = {
         "python": lambda code: ["-c", f"import lab\n{code}"],
@@ -82,6 +81,8 @@ def main():
     print("| feature | input | Python | command | notebook | widget |\n|---|---|---|---|---|---|")
     for name in picked:
         feature = features[name]
+        if not find_spec(feature.get("needs", "lab")):
+            continue
         for size, value in feature.get("sizes", feature.get("runs", {"": ""})).items():
             cells = dict.fromkeys(WAYS, "")
             for way, arguments in ways_in(feature, value).items():

@@ -1,7 +1,7 @@
 # What features.py times. X stands for each value of `sizes`: a small input, then one ten times as large.
 # `python` and `notebook` are code, the second in IPython with its displays; `command` follows `lab`.
 # A `stage` gets those three from its `params`. `widget` is code too, with `studio` and `press(panel, button)`.
-# To save time, a stage's large input goes only through Python and the command, or the ways in `large`.
+# A feature is left out if the package that it `needs` is not installed.
 help:
   python: pass
   command: --help
@@ -32,6 +32,7 @@ design_robot:
 design_suite:
   sizes: {1 request: dog, 10 requests: "dog,box_on_wheels,hexapod,spider,tripod,rover,tricycle,truck,vacuum,flat_cart"}
   command: run design_suite -p cases X
+  notebook: 'run_cells("design_suite", {"cases": "X"})'
 stress_test, standing in MuJoCo:
   sizes: *robots
   stage: stress_test
@@ -40,9 +41,21 @@ export_robot:
   sizes: *robots
   stage: export_robot
   params: {robot: X}
-gait search:
-  sizes: {48 rollouts: 48, 480 rollouts: 480}
-  python: lab.move("legs4.urdf", "flat", "mujoco", rollouts=X, seconds=2)
+gait search, as stress_test:
+  sizes: &rollouts {48 rollouts: 48, 480 rollouts: 480}
+  stage: stress_test
+  params: {robot: legs4.urdf, rollouts: X, terrains: flat, engine: mujoco}
+body tuning:
+  sizes: *rollouts
+  python: lab.tune_body(lab.move("legs4.urdf", "flat", "mujoco", rollouts=48, seconds=2)[0], "mujoco", rollouts=X)
+race:
+  sizes: {2 robots: 2, 20 robots: 20}
+  python: >-
+    gait = lab.move("legs4.urdf", "flat", "mujoco", rollouts=48, seconds=2)[0].controller;
+    race = lab.race(["legs4.urdf"] * X, controllers=[gait] * X)
+  notebook: >-
+    gait = lab.move("legs4.urdf", "flat", "mujoco", rollouts=48, seconds=2)[0].controller;
+    lab.show(lab.race(["legs4.urdf"] * X, controllers=[gait] * X))
 arm test:
   python: lab.arm_test("ur5")
 derive and solve IK:
@@ -56,19 +69,29 @@ score_ik:
     arm = lab.load_robot("ur5").chain();
     assert lab.score_ik(lab.derive_ik(arm, compiled=False).source, arm, samples=X).solved
 solve_ik:
-  sizes: {1 task: 0-0-Position, 10 tasks: "0-0-Position,1-1-Position,2-2-Position,3-3-Position,4-4-Position,5-5-Position,0-1-Position,0-1-Transform,1-2-Position,1-2-Transform"}
+  sizes: {6 tasks: 1, 36 tasks: 6}
   stage: solve_ik
-  large: [python]
-  params: {robot: ur5, tasks: X}
+  params: {robot: ur5, max_joints: X}
+  widget: studio.ik.joints.value = X; press(studio.ik, "start")
+import from LLM-IK:
+  sizes: {3 solvers: llm_ik3, 30 solvers: llm_ik30}
+  command: import X
 design_continuum:
   sizes: {1 design: 1, 10 designs: 10}
   stage: design_continuum
-  large: [python]
   params: {task: button, designs: X}
   widget: studio.soft.designs.value = X; press(studio.soft, "start")
 train_controller:
   sizes: {drawer: drawer}
-  python: assert lab.train_controller("X").verified
+  stage: train_controller
+  params: {design: X}
+  widget: >-
+    studio.soft.task.value, studio.soft.designs.value = "X", 1;
+    press(studio.soft, "start"); press(studio.soft, "train")
+PPO:
+  sizes: {"2,048 steps": 2048, "20,480 steps": 20480}
+  needs: stable_baselines3
+  python: lab.train_ppo("drawer", X)
 Gymnasium:
   sizes: {200 steps: 200, "2,000 steps": 2000}
   python: |
@@ -87,9 +110,13 @@ leaderboard:
   python: lab.leaderboard()
   command: leaderboard
   widget: studio.go_to(studio.leaders)
+fine-tuning data:
+  runs: *runs
+  python: lab.export_dataset("data")
 review list:
   runs: *runs
   command: review
+  widget: studio.go_to(studio.reviews)
 figures:
   runs: *runs
   command: figures

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from lab.files import read_json, write_file
 
 
 def inputs(folder):
-    """Robots of 4 and 40 legs, sweep files, and a design and a stress test to copy as runs."""
+    """Robots of 4 and 40 legs, sweep files, LLM-IK folders, and two runs to copy."""
     from lab.robot.load import BUNDLED
+    from lab.studies.ik.llm_ik_folder.write import write_folder
+    from lab.studies.ik.tasks import task_grid
 
     home = Path(folder)
     for pairs in (2, 20):
@@ -22,6 +25,10 @@ def inputs(folder):
     for cells in (100, 1000):
         grid = f"notebook: design_robot\ngrid:\n  seed: {[*range(cells)]}\n"
         write_file(home / f"inputs/grid{cells}.yaml", grid)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for count in (3, 30):
+            tasks = [str(each) for each in task_grid(6)[:count]]
+            write_folder(lab.solve_ik("ur5", tasks=tasks).run, home / f"inputs/llm_ik{count}")
     (home / "made").mkdir()
     with contextlib.chdir(home / "made"):
         rover = lab.design_robot("a four-wheeled rover").run.folder
