@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
@@ -34,13 +35,19 @@ class Terrain:
 
     def height(self, points: Array) -> Array:
         """The height of the ground under points (n, 2 or 3)."""
-        x = points[:, 0]
+        return self.height_at(points[:, 0], points[:, 1])
+
+    def height_at(self, x: Array, y: Array) -> Array:
         if self.grid is not None:
-            return _on_grid(self.grid, points[:, :2] / self.reach)
+            return _on_grid(self.grid, x / self.reach, y / self.reach)
         if self.plane:
-            return np.asarray(-x * math.tan(self.plane.rpy[1]))
-        fronts, tops = np.array([_front_and_top(step) for step in self.steps]).T
-        return np.asarray(tops[np.clip(np.searchsorted(fronts, x, "right") - 1, 0, None)])
+            return np.asarray(x * -math.tan(self.plane.rpy[1]))
+        fronts, tops = self._profile
+        return np.asarray(tops.take(fronts.searchsorted(x, "right") - 1, mode="clip"))
+
+    @cached_property
+    def _profile(self) -> Array:
+        return np.array([_front_and_top(step) for step in self.steps]).T.copy()
 
 
 def make_terrain(name: str, extent: Extent, seed: int = 0, sizes: int = REACH) -> Terrain:
@@ -84,10 +91,12 @@ def _bumps(seed: int, sizes: int) -> Array:
     return np.asarray((rows[:, 1:] + rows[:, :-1]) / 2)
 
 
-def _on_grid(grid: Array, places: Array) -> Array:
+def _on_grid(grid: Array, x: Array, y: Array) -> Array:
     """Heights at places from -1 to 1, with each cell split from its low corner to its high one."""
-    cells = np.clip((places + 1) / 2, 0, 1 - 1e-12) * (len(grid) - 1)
-    (column, row), (u, v) = cells.astype(int).T, (cells % 1).T
-    side = np.where(u > v, grid[row, column + 1], grid[row + 1, column])
-    low, high = grid[row, column], grid[row + 1, column + 1]
+    count = len(grid)
+    u, v = (np.clip((each + 1) / 2, 0, 1 - 1e-12) * (count - 1) for each in (x, y))
+    column, row = u.astype(int), v.astype(int)
+    u, v, corner = u - column, v - row, row * count + column
+    low, high = grid.take(corner), grid.take(corner + count + 1)
+    side = grid.take(corner + np.where(u > v, 1, count))
     return np.asarray(low + np.maximum(u, v) * (side - low) + np.minimum(u, v) * (high - side))

@@ -85,6 +85,10 @@ def _arguments(call: object) -> list[object]:
 
 
 def _argument(value: object) -> object:
+    if type(value) is float:  # nearly always, and the abstract types are slow to test for
+        return value
+    if type(value) is tuple:
+        return [*map(_argument, value)]
     if isinstance(value, numbers.Integral):
         return int(value)
     return float(value) if isinstance(value, numbers.Real) else _arguments(value)

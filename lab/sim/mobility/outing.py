@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -193,15 +193,13 @@ class Outing:
         scene, outlines = self.course.scene, self.course.machine.outlines
         root = outlines.get(scene.robot.root, np.empty((0, 3)))
         names = sorted(outlines, key=lambda name: name != scene.robot.root)
-        points = np.concatenate([_placed(self._poses[name], outlines[name]) for name in names], 1)
-        flat = points.reshape(-1, 3)
+        x, y, z = np.concatenate([_placed(self._poses[name], outlines[name]) for name in names], 2)
         margins = [-SUNK * scene.size, SUNK * scene.size] if scene.terrain.steps else [0.0]
-        ground = np.array([scene.terrain.height(flat + np.array([x, 0, 0])) for x in margins])
-        most = (flat[:, 2] - ground.min(axis=0)).reshape(points.shape[:2])
-        least = (flat[:, 2] - ground.max(axis=0)).reshape(points.shape[:2])
+        ground = [scene.terrain.height_at(x + margin, y) for margin in margins]
+        most, least = z - reduce(np.minimum, ground), z - reduce(np.maximum, ground)
         return most.min(axis=1), least.min(axis=1), most[:, : len(root)].min(axis=1, initial=np.inf)
 
 
 def _placed(poses: Array, points: Array) -> Array:
-    """Points (n, 3) on a body, at each of its poses (frames, 4, 4)."""
-    return np.asarray(points @ poses[:, :3, :3].mT + poses[:, None, :3, 3])
+    """The x, y and z, each (frames, n), of points (n, 3) on a body at each of its poses."""
+    return np.asarray(poses[:, :3].swapaxes(0, 1) @ np.vstack([points.T, np.ones(len(points))]))
