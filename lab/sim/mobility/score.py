@@ -7,6 +7,7 @@ from typing import Any
 from lab.errors import RobotError
 from lab.robot.load import load_robot
 from lab.robot.model import Base, Robot
+from lab.sim.checkpoint import Checkpoint
 from lab.sim.mobility.controller import Controller
 from lab.sim.mobility.course import Conditions, Course, Machine
 from lab.sim.mobility.outing import Outing
@@ -93,6 +94,7 @@ def move(
     pose: Mapping[str, float] | None = None,
     threads: int = 0,
     progress: bool = True,
+    checkpoint: Checkpoint | None = None,
 ) -> Mobilities:
     """Search a controller for each terrain, in at most `rollouts` each, and re-check it.
 
@@ -106,7 +108,7 @@ def move(
     results: list[Mobility] = []
     for course in courses:
         hint = results[0].controller if results else None
-        trained = train(candidates(course), rollouts, seed, hint, threads, progress)
+        trained = train(candidates(course), rollouts, seed, hint, threads, progress, checkpoint)
         results.append(verify(trained, engine, threads))
     return Mobilities(results)
 

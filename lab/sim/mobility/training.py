@@ -9,6 +9,7 @@ import numpy as np
 from lab.errors import ParameterError
 from lab.robot.inertia import GRAVITY
 from lab.robot.pose import Array
+from lab.sim.checkpoint import Checkpoint
 from lab.sim.mobility.controller import Controller
 from lab.sim.mobility.course import Conditions, Course, Machine
 from lab.sim.mobility.driving import Driving
@@ -108,14 +109,18 @@ def train(
     hint: Controller | None = None,
     threads: int = 0,
     progress: bool = False,
+    checkpoint: Checkpoint | None = None,
 ) -> Trained:
-    """The last option is a fallback. `hint` is a controller that did well on another course."""
+    """The last option is a fallback. `hint` is a controller that did well on another course.
+
+    A `checkpoint` serves one robot, pose and duration.
+    """
     if rollouts < FEWEST_ROLLOUTS:
         raise ParameterError(f"A search needs {FEWEST_ROLLOUTS} rollouts or more, not {rollouts}.")
     if threads < 0:
         raise ParameterError(f"threads is a count, or 0 for every core, not {threads}.")
     with progress_bar(options[0].label, rollouts, progress) as advance:
-        trainer = _Trainer(options[0].unit, seed, threads, advance)
+        trainer = _Trainer(options[0].unit, seed, threads, advance, checkpoint or Checkpoint())
         course, controller = trainer.most_robust(_finalists(trainer, options, rollouts, hint))
     return Trained(course, controller, trainer.spent, trainer.curve)
 
@@ -159,6 +164,7 @@ class _Trainer:
     seed: int
     threads: int
     advance: Advance
+    checkpoint: Checkpoint
     spent: int = 0
     curve: list[tuple[int, float]] = field(default_factory=list)
 
@@ -203,9 +209,14 @@ class _Trainer:
         return self._score([option.entry(option.space.values(p)) for p in points], conditions)
 
     def _score(self, entries: Sequence[Entry], conditions: Conditions) -> list[float]:
-        changed = {course: course.under(conditions) for course, _ in entries}
-        outings = roll_out([(changed[course], each) for course, each in entries], self.threads)
-        scores = [fitness(outing, self.unit) for outing in outings]
+        def work() -> list[float]:
+            changed = {course: course.under(conditions) for course, _ in entries}
+            outings = roll_out([(changed[course], each) for course, each in entries], self.threads)
+            fitnesses = [fitness(outing, self.unit) for outing in outings]
+            return [each if math.isfinite(each) else -1e30 for each in fitnesses]
+
+        tried = [(course.scene.terrain.name, each.kind, each.settings) for course, each in entries]
+        scores: list[float] = self.checkpoint.recall((tried, conditions, self.seed), work)
         self.spent += len(entries)
         self.curve.append((self.spent, max(scores)))
         self.advance(len(entries))

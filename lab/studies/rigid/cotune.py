@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from lab.errors import RobotError
 from lab.robot.model import Robot
+from lab.sim.checkpoint import Checkpoint
 from lab.sim.mobility.course import Machine
 from lab.sim.mobility.family import Settings
 from lab.sim.mobility.rollout import Entry
@@ -48,6 +49,7 @@ def tune_body(
     rollouts: int = ROLLOUTS,
     seed: int = 0,
     progress: bool = True,
+    checkpoint: Checkpoint | None = None,
 ) -> TunedBody:
     """Go on from one of `move`'s results. The ground stays as it was, and metres are what count.
 
@@ -75,7 +77,8 @@ def tune_body(
         guesses=guesses,
         entry=entry,
     )
-    after = verify(train([option], rollouts, seed, before.controller, progress=progress), engine)
+    trained = train([option], rollouts, seed, before.controller, 0, progress, checkpoint)
+    after = verify(trained, engine)
     errors = (
         len(check(each.course.machine.robot, "free", pose).errors) for each in (before, after)
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 from lab.robot.model import Robot
 from lab.runs.run import Run, step
+from lab.sim.checkpoint import Checkpoint
 from lab.sim.mobility.score import Mobilities, move
 from lab.sim.picture import picture
 from lab.sim.trial import Trials, simulate
@@ -83,6 +84,7 @@ def exercise(run: Run, trials: Trials) -> Abilities:
         keep_mobility(folder, robot, dict.fromkeys(params.terrains))
         return Abilities(note="It has no motor, so its mobility is 0.")
     search: dict[str, Any] = {"rollouts": params.rollouts, "seed": params.seed}
+    search["checkpoint"] = Checkpoint(folder.folder / "checkpoint.jsonl")
     results = move(robot, params.terrains, params.engine, base="free", pose=params.pose, **search)
     keep_mobility(folder, robot, {result.terrain: result for result in results})
     tuned = tune_body(results[0], params.engine, **search) if params.tune_body else None

@@ -288,8 +288,9 @@ def test_other_dimensions_never_bring_another_task_with_them(workspace):
 def test_no_run_of_luck_overspends_the_budget(seed, monkeypatch):
     random, subject = np.random.default_rng(seed), coarse_subject("drawer")
 
-    def luck(self, entries, how, work):
-        return random.uniform(0.9 + 0.09 * random.random(), 1.1, len(entries)) - (how[1] * 0.07)
+    def luck(self, inputs, work):
+        _, entries, (_, exact) = inputs
+        return random.uniform(0.9 + 0.09 * random.random(), 1.1, len(entries)) - (exact * 0.07)
 
     monkeypatch.setattr(budget.Checkpoint, "recall", luck)
     for total in random.integers(240, 400, 8):

@@ -2,8 +2,10 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import lab
+from lab.studies.rigid import stress
 from lab.ui.displays import bundle
 from tests.support import cart, with_efforts
 
@@ -40,7 +42,9 @@ def test_the_leaderboard_ranks_by_mobility_so_a_box_comes_last(workspace):
         lab.leaderboard("slop")
 
 
-def test_a_tuned_body_is_kept_beside_the_one_given(workspace):
+def test_a_tuned_body_is_kept_beside_the_one_given_and_resuming_repeats_no_search(
+    workspace, monkeypatch
+):
     spec = cart(radius=0.05, joint={"type": "continuous", "speed": 5})
     run = lab.stress_test(saved(spec, workspace), terrains="flat", tune_body=True, **QUICK)
     metrics = run.summary["metrics"]
@@ -49,6 +53,11 @@ def test_a_tuned_body_is_kept_beside_the_one_given(workspace):
     tuned = lab.load_robot(run.design("design_02").folder / "tuned.urdf")
     assert tuned.links[1].collisions[0].geometry.radius > 0.055
     assert [joint.velocity for joint in tuned.joints] == [5] * 4
+
+    monkeypatch.setattr("lab.sim.mobility.training.roll_out", None)
+    monkeypatch.setattr("lab.studies.rigid.report.film", lambda _: Image.new("RGB", (1, 1)))
+    stress.exercise(run, lab.simulate(stress.load(run), "flat", "mujoco", seconds=0.1))
+    assert run.summary["metrics"] == metrics
 
 
 def tall_cart():

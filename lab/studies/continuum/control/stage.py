@@ -13,12 +13,13 @@ from lab.llm.refine import Proposer, Refinement, Round, Verdict, chat_proposer, 
 from lab.llm.settings import BUILTIN
 from lab.llm.templates import prompts_hash
 from lab.runs.run import DesignFolder, Outcome, Run, step
+from lab.sim.checkpoint import Checkpoint
 from lab.sim.search import Advance, progress_bar
 from lab.studies.continuum import briefing
 from lab.studies.continuum.builtin.designer import scale_after
 from lab.studies.continuum.builtin.resize import resized
 from lab.studies.continuum.control.attempt import Attempt
-from lab.studies.continuum.control.budget import Budget, Checkpoint
+from lab.studies.continuum.control.budget import Budget
 from lab.studies.continuum.control.family import Values
 from lab.studies.continuum.control.params import TrainParams
 from lab.studies.continuum.control.source import Source

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from lab.studies.continuum.control.budget import TRAINING_TRIALS, Checkpoint
+from lab.sim.checkpoint import Checkpoint
+from lab.studies.continuum.control.budget import TRAINING_TRIALS, inputs_of
 from lab.studies.continuum.control.policy import Policy
 from lab.studies.continuum.control.rollout import roll_out
 from lab.studies.continuum.control.training import steps
@@ -71,7 +72,8 @@ def verify(
                 _outcome(world, each) for group in groups for each in roll_out(group, step, True)
             ]
 
-        return list((checkpoint or Checkpoint()).recall(entries, ("verdicts", step), work))
+        inputs = inputs_of(entries, "verdicts", step)
+        return list((checkpoint or Checkpoint()).recall(inputs, work))
 
     return _held_out(play, attempt, step)
 
