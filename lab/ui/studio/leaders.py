@@ -3,7 +3,6 @@
 import ipywidgets
 
 from lab.sim.terrain import TERRAINS
-from lab.studies.rigid.leaderboard import leaderboard
 from lab.ui.studio.jobs import Jobs
 from lab.ui.studio.panel import SNUG, Panel, page, row
 
@@ -22,6 +21,8 @@ class LeaderboardPanel(Panel):
         self.widget = ipywidgets.VBox([row(self.terrain), self.notices, self.table])
 
     def draw(self) -> None:
+        from lab.studies.rigid.leaderboard import leaderboard  # pandas is slow to import
+
         ranked = leaderboard(self.terrain.value)
         rows = ranked.head(SHOWN).to_dict("records")
         self.table.value = page("leaderboard", rows=rows, more=len(ranked) - len(rows))

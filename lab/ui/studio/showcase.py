@@ -11,9 +11,6 @@ from lab.files import read_json
 from lab.robot.load import load_robot
 from lab.runs.run import Run
 from lab.sim.branches import Branches
-from lab.studies.continuum.design import task_of
-from lab.studies.continuum.report import motion
-from lab.studies.continuum.world import World
 from lab.studies.ik.params import IkParams
 from lab.ui.studio.panel import page
 from lab.ui.view import View, compare
@@ -69,6 +66,11 @@ def _subject(file: Path) -> Any:
     """For a solver, its chain with every branch that the lab derives. Its code is not run here."""
     run = Run(_home(file).parents[1])
     if file.suffix == ".xml":
+        # Not at the top, so that the studio opens sooner.
+        from lab.studies.continuum.design import task_of
+        from lab.studies.continuum.report import motion
+        from lab.studies.continuum.world import World
+
         return motion(World(task_of(run), file.read_text("utf-8")))
     if file.suffix == ".py":
         about, params = read_json(_home(file) / "design.json"), IkParams.of(run)

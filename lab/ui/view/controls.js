@@ -91,8 +91,8 @@ function sliderPanel(model, ask) {
   return panel;
 }
 
-// It plays once by itself. `update` is given the time at each animation frame.
-function player(scene) {
+// It plays once by itself. `update` is given an animation frame's time; its seek asks for the next.
+function player(scene, wake) {
   const last = scene.count - 1, seconds = scene.staging.frame_s, clock = element("output");
   let playing = true, began = null;
   const seek = (frame) => {
@@ -103,6 +103,7 @@ function player(scene) {
   const setPlaying = (now) => {
     [playing, began] = [now, null];
     play.textContent = now ? "Pause" : "Play";
+    wake();
   };
   const play = button("Pause", () => {
     if (scene.frame === last) seek(0);

@@ -17,19 +17,15 @@ const zUp = ([x, y, z]) => [x, -z, y];
 const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
 
 class Scene {
-  constructor(model, holder) {
+  constructor(model, holder, wake) {
     globalThis.labMeshcat ??= loadMeshcat(model.get("bundle"));
     const viewer = new globalThis.labMeshcat.Viewer(holder.appendChild(element("div")), false);
-    Object.assign(this, { model, viewer, staging: model.get("staging") });
+    Object.assign(this, { model, holder, viewer, staging: model.get("staging") });
     viewer.gui.domElement.remove();
-    const setSize = viewer.set_3d_pane_size.bind(viewer);
-    viewer.set_3d_pane_size = () => {
-      const width = holder.clientWidth || 640, height = model.get("height");
-      viewer.camera.zoom = Math.min(1, (1.1 * width) / height); // a narrow view takes it all in too
-      setSize(width, height);
-    };
-    this.resizing = new ResizeObserver(viewer.set_3d_pane_size);
-    this.resizing.observe(holder);
+    this.setSize = viewer.set_3d_pane_size.bind(viewer);
+    viewer.set_3d_pane_size = () => {}; // it would fill the window
+    viewer.set_dirty = () => ((viewer.needs_render = true), wake());
+    this.fit();
 
     for (const command of model.get("commands")) viewer.handle_command_bytearray(bytesOf(command));
     const body = (_, index) => viewer.scene_tree.find(["meshcat", String(index + 1)]).object;
@@ -50,6 +46,14 @@ class Scene {
   set orbit(offset) {
     this.viewer.camera.position.set(...yUp(offset)).add(this.viewer.controls.target);
     this.viewer.set_dirty();
+  }
+
+  fit() {
+    const width = this.holder.clientWidth, height = this.model.get("height");
+    if (!width || width === this.width) return; // resizing makes a new drawing buffer
+    this.width = width;
+    this.viewer.camera.zoom = Math.min(1, (1.1 * width) / height); // a narrow view takes it all in too
+    this.setSize(width, height);
   }
 
   light() {
@@ -140,7 +144,6 @@ class Scene {
   }
 
   close() {
-    this.resizing.disconnect();
     this.viewer.renderer.forceContextLoss();
   }
 }

@@ -5,6 +5,8 @@ const TICK_MS = 30;
 // So a view lets the others that came with it load first.
 const COURTESY_MS = 200;
 
+const pause = (ms) => new Promise((over) => setTimeout(over, ms));
+
 // A function that sends a request to Python, and gives the files of its answer.
 function asker(model) {
   const waiting = new Map();
@@ -19,44 +21,54 @@ function asker(model) {
   });
 }
 
-// The picture and its controls. `update` is given the time at each animation frame.
-function build(model, root, holder) {
-  const scene = new Scene(model, holder), ask = asker(model);
-  const playback = scene.count > 1 ? player(scene) : null;
+// The picture and its controls. `wake` asks for an animation frame, whose time `update` is given.
+function build(model, root, holder, wake) {
+  const scene = new Scene(model, holder, wake), ask = asker(model);
+  const playback = scene.count > 1 ? player(scene, wake) : null;
   const groups = [modeButtons(model), layerButtons(model), saveButtons(model, scene, ask)];
   const bar = box("lab-bar", ...groups.filter((g) => g.length).map((g) => box("lab-group", ...g)));
   root.append(playback?.bar ?? "", bar, sliderPanel(model, ask), ...notices(model));
   model.on("change:frames", () => scene.load());
   model.on("change:layers", () => scene.paint());
   model.on("change:orbit", () => (scene.orbit = model.get("orbit")));
+  model.on("change:live", wake);
 
-  let nextTick = 0; // one at a time, so that a busy kernel is not buried
+  let ticking = false; // one at a time, so that a busy kernel is not buried
+  async function tick() {
+    ticking = true;
+    await Promise.all([ask("tick"), pause(TICK_MS)]);
+    ticking = false;
+    wake();
+  }
   function update(now) {
     playback?.update(now);
-    if (model.get("live") && now >= nextTick) {
-      nextTick = Infinity;
-      ask("tick").then(() => (nextTick = now + TICK_MS));
-    }
+    if (model.get("live") && !ticking) tick();
     if (scene.viewer.needs_render) scene.viewer.render();
   }
   return { scene, update };
 }
 
+// A view that is still, or hidden, asks for no animation frames.
 function render({ model, el }) {
   const holder = box("lab-view"), root = el.appendChild(box("lab-viewer", holder));
   holder.style.height = `${model.get("height")}px`;
-  const due = performance.now() + COURTESY_MS;
-  let built = null;
-  let request = requestAnimationFrame(function draw(now) {
+  let built = null, request = null, stopped = false;
+  function draw(now) {
+    request = null;
     try {
-      if (holder.offsetParent && now > due) (built ??= build(model, root, holder)).update(now);
-      request = requestAnimationFrame(draw);
+      if (stopped || !holder.offsetParent) return;
+      (built ??= build(model, root, holder, wake)).update(now);
     } catch (error) {
+      stopped = true;
       root.replaceChildren(box("lab-fault lab-error", `It cannot be drawn: ${error.message}`));
     }
-  });
+  }
+  const wake = () => (request ??= requestAnimationFrame(draw));
+  const resizing = new ResizeObserver(() => (built?.scene.fit(), wake())); // and being shown again
+  pause(COURTESY_MS).then(() => stopped || resizing.observe(holder));
   return () => {
-    cancelAnimationFrame(request);
+    stopped = true;
+    resizing.disconnect();
     built?.scene.close();
   };
 }
