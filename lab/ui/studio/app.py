@@ -1,10 +1,12 @@
 """The studio's panels, as tabs."""
 
 import os
+import threading
 from pathlib import Path
 
 import ipywidgets
 
+from lab.ui.studio.browser import TabGuard
 from lab.ui.studio.chat import ChatPanel
 from lab.ui.studio.designer import DesignPanel
 from lab.ui.studio.designs import Stored
@@ -40,10 +42,12 @@ class Studio:
             self.history: "History",
             self.leaders: "Leaderboard",
         }
+        self._counting = threading.Lock()
         self.tabs = ipywidgets.Tab([panel.widget for panel in self._titles])
         self.tabs.observe(lambda change: self._turned(change.old), "selected_index")
         style = ipywidgets.HTML(f"<style>{_STYLE}</style>", layout={"display": "none"})
-        self.widget = ipywidgets.VBox([style, self.tabs]).add_class("lab-studio")
+        parts = [style, self.tabs, TabGuard(self.tabs)]
+        self.widget = ipywidgets.VBox(parts).add_class("lab-studio")
         jobs.on_tick.append(self._tick)
         jobs.on_stop.append(self.refresh)
         jobs.on_error.append(lambda error: self._showing.report(error))
@@ -53,11 +57,7 @@ class Studio:
         """Read the workspace again. Choosing a tab does so too."""
         for panel in dict.fromkeys([self._showing, *self._studies, self.reviews, self.chat]):
             panel.refresh()
-        counts = {self.reviews: len(self.reviews.waiting), self.chat: len(self.chat.waiting)}
-        self.tabs.titles = [
-            f"{title} ({counts[panel]})" if counts.get(panel) else title
-            for panel, title in self._titles.items()
-        ]
+        self._count()
 
     def go_to(self, panel: Panel) -> None:
         self.tabs.selected_index = list(self._titles).index(panel)
@@ -73,6 +73,15 @@ class Studio:
     def _tick(self) -> None:
         if self._showing in self._studies:
             self._showing.refresh()
+        self._count()  # the decision or reply that resumed a run has left its queue
+
+    def _count(self) -> None:
+        with self._counting:
+            counts = {self.reviews: len(self.reviews.waiting), self.chat: len(self.chat.waiting)}
+            self.tabs.titles = [
+                f"{title} ({counts[panel]})" if counts.get(panel) else title
+                for panel, title in self._titles.items()
+            ]
 
     def _open(self, design: Stored) -> None:
         panel = next((p for p in self._studies if p.notebook == design.notebook), self.designer)

@@ -1,8 +1,9 @@
-"""Two small widgets that ipywidgets lacks, since only the browser can do their work."""
+"""Small widgets that ipywidgets lacks, since only the browser can do their work."""
 
 from pathlib import Path
 
 import anywidget
+import ipywidgets
 import traitlets
 
 
@@ -18,3 +19,13 @@ class CopyButton(anywidget.AnyWidget):  # type: ignore[misc]
 class PictureDrop(anywidget.AnyWidget):  # type: ignore[misc]
     _esm = _script("drop.js")
     content = traitlets.CBytes().tag(sync=True)  # it arrives as a memoryview
+
+
+class TabGuard(anywidget.AnyWidget):  # type: ignore[misc]
+    """In one box with the tabs, it turns them when their own bar misses a click."""
+
+    _esm = _script("tabs.js")
+
+    def __init__(self, tabs: ipywidgets.Tab) -> None:
+        super().__init__(layout={"display": "none"})
+        self.on_msg(lambda _, chosen, __: setattr(tabs, "selected_index", chosen["index"]))
