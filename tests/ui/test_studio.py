@@ -10,6 +10,7 @@ import zipfile
 
 import psutil
 import pytest
+import trimesh
 from PIL import Image
 
 import lab
@@ -21,6 +22,8 @@ from lab.studies.continuum import design as continuum
 from lab.studies.continuum.control.stage import train_design
 from lab.studies.continuum.control.verification import Trial, Verification
 from lab.studies.ik.study import solve
+from lab.studies.launch import plan
+from lab.studies.params import kept_robot
 from lab.studies.rigid import stress
 from lab.studies.rigid.design import design
 from tests.studies.ik.arms import planar
@@ -160,8 +163,10 @@ def test_a_soft_robot_is_reviewed_beside_its_last_round_and_compared_in_the_hist
     for button in history.comparers[:2]:
         button.click()
     assert len(history.showcase.views) == 2 and history.captions.value.count(">drawer: ") == 2
+    soft.task.value = "button"
     history.openers[0].click()
     assert (studio.tabs.selected_index, soft.chosen.value) == (1, "design_02")
+    assert soft.task.value == "drawer"
 
 
 def test_a_soft_robot_is_trained_from_its_panel(studio, monkeypatch):
@@ -172,8 +177,19 @@ def test_a_soft_robot_is_trained_from_its_panel(studio, monkeypatch):
     soft.task.value, soft.designs.value, soft.review.value = "drawer", 1, False
     soft.start.click()
     soft.train.click()
-    assert "is verified: 18 of 20" in soft.progress.value and "Stills" in soft.progress.value
+    assert "is verified: 18 of 20" in soft.progress.value and "Stills" in soft.film.value
     assert soft.run.summary["metrics"]["origin"].endswith("design_01") and not soft.message.value
+
+
+def test_a_round_is_drawn_with_the_meshes_of_the_robot_that_it_refines(studio, workspace):
+    trimesh.creation.icosphere(1).export(workspace / "ball.stl")
+    shape = '<visual><geometry><mesh filename="ball.stl"/></geometry></visual>'
+    (workspace / "a.urdf").write_text(f'<robot name="a"><link name="a">{shape}</link></robot>')
+    run = plan("design_robot", {"robot": "a.urdf", "prompt": "heavier"}).start()
+    run.design().write("round_01/robot.urdf", kept_robot(run).to_urdf())
+    showcase = studio.reviews.showcase
+    showcase.show((run.design().folder / "round_01/robot.urdf", ()))
+    assert showcase.views[0].scene.model.nmesh == 1
 
 
 def test_a_solver_waits_for_review_and_the_words_reach_its_model(provider, studio, workspace):

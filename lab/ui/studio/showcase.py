@@ -8,7 +8,9 @@ import ipywidgets
 
 from lab.errors import RobotError
 from lab.files import read_json
+from lab.robot.finder import Finder
 from lab.robot.load import load_robot
+from lab.robot.urdf_reader import read_urdf
 from lab.runs.run import Run
 from lab.sim.branches import Branches
 from lab.studies.ik.params import IkParams
@@ -77,4 +79,7 @@ def _subject(file: Path) -> Any:
         robot = load_robot(run.folder / f"input/robots/{about['robot']}.urdf")
         chain = robot.chain(params.base, params.tip).sub(about["lower"], about["upper"])
         return Branches(robot, chain=chain, goal=about["goal"])
+    meshes = run.folder / "input/robot/with_meshes"
+    if file.parent.name.startswith("round_") and meshes.is_dir():  # a round keeps no copies
+        return read_urdf(file.read_bytes(), Finder(meshes))
     return load_robot(file)

@@ -1,5 +1,6 @@
 """The panels of the two studies whose runs hold many designs: soft robots, and IK solvers."""
 
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -9,7 +10,7 @@ from lab.runs.run import Run
 from lab.studies.continuum.task import load_task, task_names
 from lab.studies.ik.params import MAX_JOINTS
 from lab.studies.launch import plan
-from lab.ui.studio.designs import designs_of
+from lab.ui.studio.designs import Stored, designs_of
 from lab.ui.studio.jobs import Jobs
 from lab.ui.studio.panel import SNUG, offer, page, reveal, row
 from lab.ui.studio.progress import film_page, run_page, thumbnail
@@ -29,10 +30,10 @@ class _StudyPanel(RunPanel):
         self.chosen = ipywidgets.Dropdown(description="Show", **SNUG)
         self.chosen.observe(lambda _: self.attempt(self._show), "value")
         self._by_name: dict[str, Any] = {}
-        self.hint = ipywidgets.HTML()
+        self.hint, self.film = ipywidgets.HTML(), ipywidgets.HTML()
         form = row(self.start, *fields, self.model, self.review)
         below = self.showcase.beside(self.progress, self._controls, over=[self.chosen])
-        self.widget = ipywidgets.VBox([form, self.hint, self.notices, below])
+        self.widget = ipywidgets.VBox([form, self.hint, self.notices, below, self.film])
 
     def open(self, run: Run, design: str | None = None) -> None:
         super().open(run)
@@ -44,18 +45,22 @@ class _StudyPanel(RunPanel):
         designs = designs_of(self.run) if self.run else []
         self.progress.value = (
             run_page(self.template, self.run, working, designs=designs, thumbnail=thumbnail)
-            + film_page(self.run)
             if self.run
             else page("message", text=self.waiting, tone="quiet")
         )
+        self.film.value = film_page(self.run) if self.run else ""
         self._by_name = {each.folder.name: each for each in designs if each.latest[0]}
         offer(self.chosen, list(self._by_name))
         reveal(self.chosen, self._by_name)
         self._show()
 
     def _show(self) -> None:
-        design = self._by_name.get(self.chosen.value)
+        design = self._by_name.get(self.chosen.value) or self._meanwhile()
         self.showcase.show(*[design.latest] if design else [])
+
+    def _meanwhile(self) -> Stored | None:
+        """What to show until its run has a design of its own."""
+        return None
 
     def _values(self) -> dict[str, Any]:
         raise NotImplementedError
@@ -65,6 +70,7 @@ class ContinuumPanel(_StudyPanel):
     notebook, template, waiting = "design_continuum", "continuum", "Each design will appear here."
 
     def __init__(self, jobs: Jobs) -> None:
+        self._trainees: dict[Path, Stored] = {}  # by the folder of the run that trains each
         self.task = ipywidgets.Dropdown(options=task_names(), description="Task", **SNUG)
         self.designs, self.rounds = number("Designs", 3, 20), number("Rounds", 5, 50)
         super().__init__(jobs, "Design soft robots", self.task, self.designs, self.rounds)
@@ -74,15 +80,26 @@ class ContinuumPanel(_StudyPanel):
         self.task.value = "button"
         self.attempt(self._describe)
 
+    def open(self, run: Run, design: str | None = None) -> None:
+        super().open(run, design)
+        for each in designs_of(run)[:1]:  # or the objective above would be another task's
+            if each.about["task"] in self.task.options:
+                self.task.value = each.about["task"]
+
     def draw(self) -> None:
         super().draw()
         trained = self.run and self.run.summary["notebook"] == "train_controller"
         reveal(self.train, self.run and self.run.status == "done" and self._by_name and not trained)
 
     def _train(self) -> None:
-        launch = plan("train_controller", {"design": self._by_name[self.chosen.value].folder})
+        design = self._by_name[self.chosen.value]
+        launch = plan("train_controller", {"design": design.folder})
         self.jobs.start(run := launch.start(), launch)
+        self._trainees[run.folder] = design
         self.open(run)
+
+    def _meanwhile(self) -> Stored | None:
+        return self._trainees.get(self.run.folder) if self.run else None
 
     def _describe(self) -> None:
         self.hint.value = page("message", text=load_task(self.task.value).objective, tone="quiet")
