@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
@@ -15,8 +15,10 @@ from lab.runs.run import Run
 from lab.sim.branches import Branches
 from lab.studies.ik.params import IkParams
 from lab.ui.studio.panel import page
-from lab.ui.view import View, compare
 from lab.validation.findings import Finding
+
+if TYPE_CHECKING:
+    from lab.ui.view import View
 
 Shown = tuple[Path | None, Sequence[Mapping[str, Any]]]  # a design's file, and its findings
 
@@ -33,6 +35,8 @@ class Showcase:
         shown = [(_home(file), file.read_bytes(), [*found]) for file, found in present]
         if shown == self._shown:
             return
+        from lab.ui.view import View, compare  # not at the top, so that the studio opens sooner
+
         old = (*self.widget.children, *self.views)
         self.widget.children, self.views, self._shown = (), [], shown
         for widget in old:
@@ -68,7 +72,6 @@ def _subject(file: Path) -> Any:
     """For a solver, its chain with every branch that the lab derives. Its code is not run here."""
     run = Run(_home(file).parents[1])
     if file.suffix == ".xml":
-        # Not at the top, so that the studio opens sooner.
         from lab.studies.continuum.design import task_of
         from lab.studies.continuum.report import motion
         from lab.studies.continuum.world import World
