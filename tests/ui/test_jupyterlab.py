@@ -15,6 +15,7 @@ import pytest
 from PIL import Image
 
 import lab
+from lab.files import write_file, write_json
 from lab.runs.review import decisions
 from lab.runs.run import Run
 from lab.validation.findings import Finding
@@ -22,7 +23,24 @@ from tests.support import cart, free_port, need, wait_for_page
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 QUIET += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# The address bar's pop-ups are pages of their own. This list replaces Playwright's.
+QUIET += ["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PaintHolding,MediaRouter"]
+QUIET += ["--js-flags=--no-turbofan --no-maglev"]  # no page lives long enough to repay them
 SOFTWARE_GL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+# Only the view needs GL. Emulating it for the rest of the page costs more than the view does.
+SOFTWARE_GL += ["--disable-gpu-compositing", "--disable-gpu-rasterization"]
+SOFTWARE_GL += ["--webgl-antialiasing-mode=none"]
+# Parts of JupyterLab that are slow to load, and that neither the view nor the studio touches.
+UNUSED = ["jupyterlab-plotly", "@voila-dashboards/jupyterlab-preview"]
+UNUSED += ["@jupyterlab/apputils-extension:splash"]
+UNUSED += [
+    f"@jupyterlab/{name}-extension"
+    for name in (
+        *("cell-toolbar", "completer", "console", "csvviewer", "debugger", "documentsearch"),
+        *("extensionmanager", "fileeditor", "help", "inspector", "lsp", "mainmenu", "metadataform"),
+        *("celltags", "running", "settingeditor", "statusbar", "terminal", "toc", "tooltip"),
+    )
+]
 WHO = "automated test"
 RED, GREEN, BLUE = range(3)
 DROP = """(zone, bytes) => {
@@ -30,6 +48,12 @@ DROP = """(zone, bytes) => {
   dataTransfer.items.add(new File([Uint8Array.from(bytes)], "sketch.png"));
   zone.dispatchEvent(new DragEvent("drop", { dataTransfer }));
 }"""
+
+# What a reload leaves when the widgets happen to come back before their cell is on the page.
+DEAF_TABS = """const listen = EventTarget.prototype.addEventListener;
+EventTarget.prototype.addEventListener = function (...given) {
+  if (!this?.classList?.contains("widget-tab-bar")) listen.apply(this, given);
+};"""
 
 
 @pytest.fixture(scope="module")
@@ -39,19 +63,26 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET + SOFTWARE_GL)
+        started = playwright.chromium.launch(executable_path=chromium, args=QUIET + SOFTWARE_GL)
+        context = started.new_context(viewport={"width": 1000, "height": 900})
+        context.grant_permissions(["clipboard-read", "clipboard-write"])
+        context.set_default_timeout(180_000)
+        yield context  # one for all, so that JupyterLab's scripts are fetched once
 
 
 @pytest.fixture
 def page(browser):
     """It fails a test in which the page asks any other machine for anything."""
-    context = browser.new_context(viewport={"width": 1300, "height": 1200})
-    context.grant_permissions(["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(180_000)
+    browser.clear_cookies()
     asked = []
-    context.on("request", asked.append)
-    yield context.new_page()
-    context.close()
+
+    def note(request):
+        asked.append(request)
+
+    browser.on("request", note)
+    yield (opened := browser.new_page())
+    opened.close()
+    browser.remove_listener("request", note)
     sent = [each.url for each in asked if each.failure != "csp"]  # the browser refused those
     assert not [url for url in sent if url.startswith("http") and "//127.0.0.1:" not in url]
 
@@ -62,6 +93,9 @@ def lab_open(folder, *options):
     port, home, log = free_port(), str(folder / ".jupyter"), folder / "log.txt"
     command = [sys.executable, "-m", "lab", "open", f"--port={port}", "--no-browser", *options]
     env = os.environ | {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home}
+    # jsonschema does without this optional module, whose import costs each process a second.
+    stub = write_file(folder / ".jupyter/stubs/rfc3987_syntax.py", "raise ImportError")
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(stub.parent), env.get("PYTHONPATH")]))
     with log.open("w") as output:
         server = subprocess.Popen(command, cwd=folder, env=env, stderr=output)
     try:
@@ -79,6 +113,9 @@ def jupyterlab(tmp_path_factory):
     folder.mkdir()
     options = ["--ip=127.0.0.1", "--allow-root", "--expose-app-in-browser", "--LabApp.news_url="]
     options += ["--LabApp.extension_manager=readonly"]
+    options += ["--ServerApp.jpserver_extensions=jupyter_lsp=False"]
+    page_config = {"disabledExtensions": dict.fromkeys(UNUSED, True), "buildCheck": False}
+    write_json(folder / ".jupyter/labconfig/page_config.json", page_config)
     options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     with lab_open(folder, *options) as served:
         yield folder, *served
@@ -136,7 +173,7 @@ def test_run_all_draws_the_robot_with_no_server_of_its_own(page, notebook):
     assert not kernel.children() and {each.ip for each in listening(kernel)} == {"127.0.0.1"}
 
 
-def test_a_prompt_becomes_a_robot_that_is_refined_approved_and_driven(page, notebook):
+def test_a_prompt_becomes_a_robot_that_is_refined_driven_and_approved(page, notebook):
     workspace, server, kernel = notebook("08_studio")
     studio, jupyters_own = page.locator(".lab-studio"), listening(kernel) | listening(server)
 
@@ -153,12 +190,6 @@ def test_a_prompt_becomes_a_robot_that_is_refined_approved_and_driven(page, note
     studio.get_by_placeholder("What should change").fill("shorter legs")
     press(studio, "Refine")
     studio.get_by_text("Changes since then").wait_for()
-    press(studio, "Approve")
-    studio.get_by_text(f"{WHO} chose to approve").wait_for()
-    tab("Design")
-    studio.get_by_role("heading", name="Passed").wait_for()
-    made = {decision.choice: decision.who for decision in decisions(run.design())}
-    assert (run.status, made) == ("done", {"refine": WHO, "approve": WHO})
 
     press(studio, "Joints")
     slider = studio.get_by_role("slider", name="thigh").first
@@ -170,10 +201,18 @@ def test_a_prompt_becomes_a_robot_that_is_refined_approved_and_driven(page, note
     assert (moved := download(page, "PNG")) != before
 
     page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    page.add_init_script(DEAF_TABS)
     page.reload()
     assert slider.input_value() == "1" and download(page, "PNG") == moved
     press(studio, "Physics")
     studio.get_by_text(re.compile(r"^(?!0\.0)[\d.]+ s$")).wait_for()
+
+    press(studio, "Approve")
+    studio.get_by_text(f"{WHO} chose to approve").wait_for()
+    tab("Design")
+    studio.get_by_role("heading", name="Passed").wait_for()
+    made = {decision.choice: decision.who for decision in decisions(run.design())}
+    assert (run.status, made) == ("done", {"refine": WHO, "approve": WHO})
 
     press(studio, "Stress test")
     while not (workers := kernel.children()):
