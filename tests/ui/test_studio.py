@@ -159,6 +159,13 @@ def test_a_soft_robot_is_reviewed_beside_its_last_round_and_compared_in_the_hist
     before, after = reviews.showcase.views
     assert "Physics" in after.modes and before.frames != after.frames
 
+    reviews.chosen.index = 1
+    looked_at = reviews.showcase.views
+    with pytest.raises(AwaitingReview):
+        decision_on(Run.create("design_robot", {}).design(), "a newcomer", "its summary")
+    studio.refresh()
+    assert len(reviews.waiting) == 3 and reviews.showcase.views is looked_at
+
     studio.go_to(history)
     for button in history.comparers[:2]:
         button.click()

@@ -9,15 +9,14 @@ from lab.llm.manual import Pending, paste, unanswered
 from lab.runs.run import Run
 from lab.ui.studio.browser import CopyButton
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import Panel, data_url, offer, page, reveal, row
+from lab.ui.studio.panel import Chooser, Panel, data_url, page, reveal, row
 
 
 class ChatPanel(Panel):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self.waiting: dict[str, tuple[Run, Pending]] = {}
-        self.chosen = ipywidgets.Dropdown(layout={"width": "auto"})
-        self.chosen.observe(lambda _: self.attempt(self._show), "value")
+        self.chosen = Chooser(lambda: self.attempt(self._show), layout={"width": "auto"})
         self.prompt, self.copy = ipywidgets.HTML(), CopyButton()
         self.reply = ipywidgets.Textarea(
             placeholder="Paste the whole reply here", rows=6, layout={"width": "auto"}
@@ -28,7 +27,7 @@ class ChatPanel(Panel):
 
     def draw(self) -> None:
         self.waiting = {f"{run.folder.name} / {each.id}": (run, each) for run, each in unanswered()}
-        offer(self.chosen, list(self.waiting))
+        self.chosen.offer(list(self.waiting))
         self._show()
 
     def _show(self) -> None:

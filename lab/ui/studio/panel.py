@@ -103,9 +103,21 @@ def data_url(content: bytes, media_type: str = "image/png") -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def offer(dropdown: ipywidgets.Dropdown, names: list[str]) -> None:
-    """Change a list without moving the user off what they have chosen."""
-    if tuple(names) != tuple(dropdown.options):
-        before = dropdown.value
-        dropdown.options = names
-        dropdown.value = before if before in names else next(iter(names), None)
+class Chooser(ipywidgets.Dropdown):  # type: ignore[misc]
+    """A list that changes under the user. `on_choice` hears only of their own choices."""
+
+    options: Any
+    value: Any
+
+    def __init__(self, on_choice: Action, **options: Any) -> None:
+        super().__init__(**options)
+        self._offering = False
+        self.observe(lambda _: None if self._offering else on_choice(), "value")
+
+    def offer(self, names: list[str]) -> None:
+        """New options select the first, so put back what the user had chosen."""
+        if tuple(names) != tuple(self.options):
+            before, self._offering = self.value, True
+            self.options = names
+            self.value = before if before in names else next(iter(names), None)
+            self._offering = False

@@ -10,7 +10,7 @@ from lab.runs.overview import cost_text
 from lab.runs.review import Choice, Request, decide, pending, waiting_runs
 from lab.runs.run import Run
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import SNUG, Action, Panel, offer, page, reveal, row
+from lab.ui.studio.panel import SNUG, Action, Chooser, Panel, page, reveal, row
 from lab.ui.studio.showcase import Showcase
 
 
@@ -18,8 +18,7 @@ class ReviewPanel(Panel):
     def __init__(self, jobs: Jobs, leave: Action) -> None:
         super().__init__(jobs)
         self.waiting: dict[str, tuple[Run, Request]] = {}
-        self.chosen = ipywidgets.Dropdown(layout={"width": "auto"})
-        self.chosen.observe(lambda _: self.attempt(self._show), "value")
+        self.chosen = Chooser(lambda: self.attempt(self._show), layout={"width": "auto"})
         self.facts, self.showcase = ipywidgets.HTML(), Showcase()
         self.words = ipywidgets.Textarea(
             placeholder="What should change, or why it is rejected", layout={"width": "auto"}
@@ -47,7 +46,7 @@ class ReviewPanel(Panel):
             for run in waiting_runs()
             for request in pending(run)
         }
-        offer(self.chosen, list(self.waiting))
+        self.chosen.offer(list(self.waiting))
         self._show()
 
     def _show(self) -> None:

@@ -12,7 +12,7 @@ from lab.studies.ik.params import MAX_JOINTS
 from lab.studies.launch import plan
 from lab.ui.studio.designs import Stored, designs_of
 from lab.ui.studio.jobs import Jobs
-from lab.ui.studio.panel import SNUG, offer, page, reveal, row
+from lab.ui.studio.panel import SNUG, Chooser, page, reveal, row
 from lab.ui.studio.progress import film_page, run_page, thumbnail
 from lab.ui.studio.runner import RunPanel, number
 from lab.workspace import workspace
@@ -27,8 +27,7 @@ class _StudyPanel(RunPanel):
     def __init__(self, jobs: Jobs, verb: str, *fields: ipywidgets.Widget) -> None:
         super().__init__(jobs)
         self.start = self.button(verb, lambda: self._start(self._values()), "primary")
-        self.chosen = ipywidgets.Dropdown(description="Show", **SNUG)
-        self.chosen.observe(lambda _: self.attempt(self._show), "value")
+        self.chosen = Chooser(lambda: self.attempt(self._show), description="Show", **SNUG)
         self._by_name: dict[str, Any] = {}
         self.hint, self.film = ipywidgets.HTML(), ipywidgets.HTML()
         form = row(self.start, *fields, self.model, self.review)
@@ -50,7 +49,7 @@ class _StudyPanel(RunPanel):
         )
         self.film.value = film_page(self.run) if self.run else ""
         self._by_name = {each.folder.name: each for each in designs if each.latest[0]}
-        offer(self.chosen, list(self._by_name))
+        self.chosen.offer(list(self._by_name))
         reveal(self.chosen, self._by_name)
         self._show()
 
