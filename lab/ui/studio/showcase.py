@@ -2,22 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 
 from lab.errors import RobotError
 from lab.files import read_json
+from lab.robot.finder import Finder
 from lab.robot.load import load_robot
+from lab.robot.urdf_reader import read_urdf
 from lab.runs.run import Run
 from lab.sim.branches import Branches
-from lab.studies.continuum.design import task_of
-from lab.studies.continuum.report import motion
-from lab.studies.continuum.world import World
 from lab.studies.ik.params import IkParams
 from lab.ui.studio.panel import page
-from lab.ui.view import View, compare
 from lab.validation.findings import Finding
+
+if TYPE_CHECKING:
+    from lab.ui.view import View
 
 Shown = tuple[Path | None, Sequence[Mapping[str, Any]]]  # a design's file, and its findings
 
@@ -34,6 +35,8 @@ class Showcase:
         shown = [(_home(file), file.read_bytes(), [*found]) for file, found in present]
         if shown == self._shown:
             return
+        from lab.ui.view import View, compare  # not at the top, so that the studio opens sooner
+
         old = (*self.widget.children, *self.views)
         self.widget.children, self.views, self._shown = (), [], shown
         for widget in old:
@@ -69,10 +72,17 @@ def _subject(file: Path) -> Any:
     """For a solver, its chain with every branch that the lab derives. Its code is not run here."""
     run = Run(_home(file).parents[1])
     if file.suffix == ".xml":
+        from lab.studies.continuum.design import task_of
+        from lab.studies.continuum.report import motion
+        from lab.studies.continuum.world import World
+
         return motion(World(task_of(run), file.read_text("utf-8")))
     if file.suffix == ".py":
         about, params = read_json(_home(file) / "design.json"), IkParams.of(run)
         robot = load_robot(run.folder / f"input/robots/{about['robot']}.urdf")
         chain = robot.chain(params.base, params.tip).sub(about["lower"], about["upper"])
         return Branches(robot, chain=chain, goal=about["goal"])
+    meshes = run.folder / "input/robot/with_meshes"
+    if file.parent.name.startswith("round_") and meshes.is_dir():  # a round keeps no copies
+        return read_urdf(file.read_bytes(), Finder(meshes))
     return load_robot(file)
