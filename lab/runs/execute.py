@@ -108,6 +108,10 @@ def _through_papermill(
     import papermill
     from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
+    def stop_if_asked(**_: object) -> None:
+        if str(run.folder) in _stopping:  # a kernel ignores Ctrl-C between two cells
+            raise RuntimeError
+
     given = run.params | {"run_dir": str(run.folder)}
     draft = run.folder / ".notebook.ipynb"
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
@@ -127,6 +131,7 @@ def _through_papermill(
                 stderr_file=sys.stderr if sys.stderr.isatty() else None,  # a search's progress
                 execution_timeout=round(limit_s),
                 kernel_manager_class=OwnKernel,
+                on_cell_execute=stop_if_asked,
                 config=config,
             )
     except papermill.PapermillExecutionError as error:

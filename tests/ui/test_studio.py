@@ -22,8 +22,8 @@ from lab.studies.continuum import design as continuum
 from lab.studies.continuum.control.stage import train_design
 from lab.studies.continuum.control.verification import Trial, Verification
 from lab.studies.ik.study import solve
+from lab.studies.inputs import kept_robot
 from lab.studies.launch import plan
-from lab.studies.params import kept_robot
 from lab.studies.rigid import stress
 from lab.studies.rigid.design import design
 from tests.studies.ik.arms import planar

@@ -1,9 +1,10 @@
 const MOST_MB = 9; // a larger message would end Jupyter's connection to the kernel
+const PICTURES = ".png,.jpg,.jpeg,.webp,.gif,.bmp,.tif,.tiff";
 const INVITATION = "Drop a picture here";
 
 function render({ model, el }) {
   const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const input = make("input", { type: "file", accept: ".png,.jpg,.jpeg,.webp", hidden: true });
+  const input = make("input", { type: "file", accept: PICTURES, hidden: true });
   const zone = make("button", { className: "drop", onclick: () => input.click() });
   const remove = make("button", { className: "drop", textContent: "×", title: "Remove the picture" });
   el.append(zone, remove, input);
