@@ -32,7 +32,9 @@ def server(workspace):
     command = [TOOLS / "transformers", "serve", MODEL, "--host", "127.0.0.1", "--port", str(port)]
     with (workspace / "server.log").open("w") as log:
         alone = os.environ | {"OMP_NUM_THREADS": "1"}  # its threads spin while other tests run
-        process = subprocess.Popen([*command, "--device", "cpu"], stdout=log, stderr=log, env=alone)
+        process = subprocess.Popen(
+            [*command, "--device", "cpu", "--dtype", "float32"], stdout=log, stderr=log, env=alone
+        )
     try:
         wait_for_page(f"http://127.0.0.1:{port}/health", process, 300)
         yield f"http://127.0.0.1:{port}/v1"
@@ -43,7 +45,7 @@ def server(workspace):
 
 def test_useless_replies_end_in_a_finished_run_with_true_token_counts(server, workspace):
     provider = {"url": server, "self_hosted": True, "structured": True}
-    entry = {"provider": "here", "api_name": MODEL, "max_output_tokens": 60}
+    entry = {"provider": "here", "api_name": MODEL, "max_output_tokens": 20}
     (workspace / "params").mkdir()
     catalog = {"providers": {"here": provider}, "models": {"tiny": entry}}
     (workspace / "params/models.yaml").write_text(json.dumps(catalog))
