@@ -1,6 +1,7 @@
 """The standing trial: hold the stance on a terrain, and judge what happened."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ import numpy as np
 from lab.errors import ParameterError, require_known
 from lab.robot.extent import TOUCHING, measure
 from lab.robot.inertia import GRAVITY
+from lab.robot.load import load_robot
 from lab.robot.model import Base, Robot
 from lab.robot.physical import body_faults, simulation_gaps, structure_faults
 from lab.robot.pose import Array, apply
@@ -156,7 +158,7 @@ class Trials(tuple[Trial, ...]):
 
 
 def simulate(
-    robot: Robot,
+    robot: Robot | str | os.PathLike[str],
     terrains: str | Sequence[str] = TERRAINS,
     engine: EngineChoice = "auto",
     *,
@@ -169,6 +171,7 @@ def simulate(
     if not 0 < seconds <= 600:
         raise ParameterError(f"seconds must be above 0 and at most 600, not {seconds}.")
     chosen, frames = engines(engine), math.ceil(seconds / FRAME_S - 1e-9)
+    robot = load_robot(robot)
     flat = untangled(flat_scene(robot, find_stance(robot, base, pose)))
     trials = []
     for name in [terrains] if isinstance(terrains, str) else terrains:

@@ -89,3 +89,8 @@ def test_the_score_is_the_published_formula(engine):
     assert trial(block([2, 2, 2]), engine).score == pytest.approx(100, abs=0.2)
     expected = (40 * np.exp(-0.6) + 35 * 0.5 + 25 * 0.9) * 1.25
     assert stability_score(2, np.pi / 3, 0.5, "stairs") == pytest.approx(expected)
+
+
+def test_a_robot_may_be_given_by_name(engine):
+    [trial] = lab.simulate("quadruped", "flat", engine, seconds=0.1)
+    assert trial.robot.dof == lab.load_robot("quadruped").dof
