@@ -4,17 +4,19 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import nbformat
 import pytest
 
+from lab.runs.execute import execute_in_thread, interrupt
 from lab.runs.notebooks import find_notebook
 from lab.runs.run import Run
 from lab.studies.stages import params_class
 from tests.mock_provider import KEY, error
-from tests.support import CASES, REPO, cart, lab_command
+from tests.support import CASES, REPO, cart, lab_command, wait_until
 
 NOTEBOOKS = sorted(REPO.glob("notebooks/*.ipynb"))
 
@@ -153,6 +155,18 @@ def test_a_notebook_of_ones_own(code, limit, message):
     words = ("run", "own.ipynb", "-p", "on", "yes", "-p", "sizes", "1e-3, 2", "--timeout", limit)
     summary = run_json(*words, code=bool(message))
     assert message in summary["message"] if message else summary["status"] == "done"
+
+
+def test_a_cancel_that_the_kernel_misses_stops_the_next_cell(workspace):
+    deaf = "import signal, time; signal.signal(signal.SIGINT, signal.SIG_IGN)"
+    own_notebook(f"{deaf}; open('begun', 'w').close(); time.sleep(2)", "open('went on', 'w')")
+    run = Run.create("own", {})
+    given = run, find_notebook("own.ipynb"), 60, {}
+    (worker := threading.Thread(target=execute_in_thread, args=given)).start()
+    wait_until((workspace / "begun").exists)
+    interrupt([str(run.folder)])
+    worker.join()
+    assert run.status == "interrupted" and not (workspace / "went on").exists()
 
 
 def test_ctrl_c_is_recorded(workspace):

@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
@@ -23,7 +22,7 @@ from lab.studies.sweep import Sweep
 from lab.studies.sweep_plan import Stage
 from lab.workspace import locate
 from tests.mock_provider import chat
-from tests.support import REPO, cart, free_port
+from tests.support import REPO, cart, free_port, wait_until
 
 LOGGED = """import os, time
 print(n, file=open('begun', 'a'), flush=True)
@@ -51,13 +50,6 @@ def logged(workspace, name):
         if (workspace / name).exists()
         else []
     )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_a_bad_cell_costs_only_itself_and_only_what_is_left_runs_again(workspace):

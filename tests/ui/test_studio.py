@@ -5,7 +5,6 @@ import io
 import json
 import re
 import shutil
-import time
 import zipfile
 
 import psutil
@@ -27,17 +26,10 @@ from lab.studies.launch import plan
 from lab.studies.rigid import stress
 from lab.studies.rigid.design import design
 from tests.studies.ik.arms import planar
-from tests.support import cart
+from tests.support import cart, wait_until
 
 MARKUP = "<img src=x onerror=alert(1)>"
 WHO = "automated test"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture
