@@ -69,8 +69,7 @@ def python_in(text):
 def readers_files(workspace, monkeypatch):
     """What the pages take a reader to have."""
     monkeypatch.setenv("HOME", str(workspace))
-    for name, value in (("MUJOCO_GL", "disable"), ("OPENBLAS_NUM_THREADS", "1")):
-        monkeypatch.setenv(name, value)  # `lab check` would leave them set
+    monkeypatch.setenv("MUJOCO_GL", "disable")  # `lab check` would leave it set
     for folder in ("params", "examples"):
         (workspace / folder).symlink_to(REPO / folder)
     for folder in ("ros_ws/src", "DIR"):

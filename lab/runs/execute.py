@@ -27,6 +27,9 @@ from lab.workspace import BATCH, workspace
 # On exit, ipykernel 7 may close its output while its control thread is still sending, and then
 # hangs until it is killed, 3 s later. Waiting for that thread first avoids the race.
 _EXIT_PROMPTLY = "__import__('atexit').register(get_ipython().kernel.control_thread.join, 1)"
+# A kernel's start is all imports, which leave no garbage to search for.
+_START = "import gc, runpy; gc.disable(); runpy.run_module('ipykernel_launcher', None, '__main__')"
+_STARTED = "__import__('gc').freeze(); __import__('gc').enable()"
 
 
 class OwnKernel(AsyncKernelManager):
@@ -37,9 +40,9 @@ class OwnKernel(AsyncKernelManager):
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        command = [sys.executable, "-c", _START, "-f", "{connection_file}"]
         quiet = ["--HistoryManager.enabled=False", "--log-level=ERROR"]
-        command += [*quiet, f"--IPKernelApp.exec_lines={_EXIT_PROMPTLY}"]
+        command += [*quiet, f"--IPKernelApp.exec_lines={_STARTED}; {_EXIT_PROMPTLY}"]
         return KernelSpec(argv=command, language="python", env={BATCH: "1", **self.settings})
 
     async def _async_launch_kernel(self, kernel_cmd: list[str], **options: Any) -> None:

@@ -1,7 +1,7 @@
 """Plain pictures, ray-traced on the processor, so that they need no GPU or display."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import mujoco
 import numpy as np
@@ -38,9 +38,8 @@ def picture(
         azimuth_deg = BEHIND_DEG if isinstance(subject, Trial) else AZIMUTH_DEG
     width, height = (round(_OVERSAMPLING * each) for each in size)
     scene = stage(subject)
-    eye, rays = _camera(scene, width, height, towards_eye(azimuth_deg, elevation_deg))
+    eye, bands = _camera(scene, width, height, towards_eye(azimuth_deg, elevation_deg))
     scene.model.geom_group[:] = scene.model.geom_rgba[:, 3] < 1
-    bands = np.array_split(rays, math.ceil(len(rays) / _RAYS_AT_ONCE))
     colors = [(255 * _shade(scene, eye, band).clip(0, 1)).astype(np.uint8) for band in bands]
     image = Image.fromarray(np.concatenate(colors).reshape(height, width, 3))
     return image.resize(size, Image.Resampling.LANCZOS)
@@ -65,8 +64,8 @@ def towards_eye(azimuth_deg: float = AZIMUTH_DEG, elevation_deg: float = ELEVATI
     return np.array([level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)])
 
 
-def _camera(scene: Stage, width: int, height: int, back: Array) -> tuple[Array, Array]:
-    """The eye, and a unit ray for each pixel of a view that the robot just fills."""
+def _camera(scene: Stage, width: int, height: int, back: Array) -> tuple[Array, Iterator[Array]]:
+    """The eye, and band by band a unit ray for each pixel of a view that the robot just fills."""
     right = np.cross([0, 0, 1], back)
     right /= np.linalg.norm(right)
     axes = np.array([right, np.cross(back, right), -back])
@@ -78,11 +77,12 @@ def _camera(scene: Stage, width: int, height: int, back: Array) -> tuple[Array, 
     x, y = (low + high) / 2
     columns = x + pixel * (np.arange(width) - width / 2)
     rows = y - pixel * (np.arange(height) - height / 2)
-    rays = (columns[None, :, None] * axes[0] + rows[:, None, None] * axes[1] + axes[2]).reshape(
-        -1, 3
-    )
-    rays /= _lengths(rays)[:, None]
-    return eye, rays
+
+    def through(band: Array) -> Array:
+        pixels = np.reshape(np.broadcast_arrays(columns, band[:, None], 1.0), (3, -1))
+        return np.asarray((pixels / _lengths(pixels.T)).T @ axes)
+
+    return eye, map(through, np.array_split(rows, math.ceil(width * height / _RAYS_AT_ONCE)))
 
 
 def _lengths(vectors: Array) -> Array:

@@ -1,7 +1,6 @@
 """`design_robot` against a real OpenAI-compatible server, with a model too small to pass."""
 
 import json
-import os
 import subprocess
 
 import pytest
@@ -31,9 +30,8 @@ def server(workspace):
     port = free_port()
     command = [TOOLS / "transformers", "serve", MODEL, "--host", "127.0.0.1", "--port", str(port)]
     with (workspace / "server.log").open("w") as log:
-        alone = os.environ | {"OMP_NUM_THREADS": "1"}  # its threads spin while other tests run
         process = subprocess.Popen(
-            [*command, "--device", "cpu", "--dtype", "float32"], stdout=log, stderr=log, env=alone
+            [*command, "--device", "cpu", "--dtype", "float32"], stdout=log, stderr=log
         )
     try:
         wait_for_page(f"http://127.0.0.1:{port}/health", process, 300)

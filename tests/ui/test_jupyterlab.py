@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 
 import lab
-from lab.files import write_file, write_json
+from lab.files import write_json
 from lab.runs.review import decisions
 from lab.runs.run import Run
 from lab.validation.findings import Finding
@@ -93,9 +93,6 @@ def lab_open(folder, *options):
     port, home, log = free_port(), str(folder / ".jupyter"), folder / "log.txt"
     command = [sys.executable, "-m", "lab", "open", f"--port={port}", "--no-browser", *options]
     env = os.environ | {"JUPYTER_CONFIG_DIR": home, "JUPYTER_DATA_DIR": home}
-    # jsonschema does without this optional module, whose import costs each process a second.
-    stub = write_file(folder / ".jupyter/stubs/rfc3987_syntax.py", "raise ImportError")
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(stub.parent), env.get("PYTHONPATH")]))
     with log.open("w") as output:
         server = subprocess.Popen(command, cwd=folder, env=env, stderr=output)
     try:

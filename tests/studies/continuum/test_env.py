@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 
@@ -68,6 +67,5 @@ def test_ppo_learns_and_is_held_to_the_same_verification(workspace):
         "learner = lab.train_ppo('arm.json', 256, task='button', n_steps=32)\n"
         "print(learner.model.num_timesteps, learner.verify().failures[0])"
     )
-    alone = os.environ | {"OMP_NUM_THREADS": "1"}
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=alone)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.startswith("256 in 1 of 1 trials, the target moved"), done.stderr

@@ -1,0 +1,3 @@
+"""jsonschema does without this optional module, whose import costs each process a second."""
+
+raise ImportError
