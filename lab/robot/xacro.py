@@ -15,7 +15,7 @@ from typing import Any
 
 from lab.errors import ParameterError, RobotError, suggest
 from lab.robot.finder import Finder
-from lab.robot.xml_tree import decode_xml, parse_xml, require_small
+from lab.robot.xml_tree import decode_xml, parse_xml, require_small, without_declaration
 
 TIME_LIMIT_S = 20.0
 MAX_MEMORY = 2 * 2**30
@@ -69,7 +69,7 @@ def _expand(path: str, packages: list[str], arguments: dict[str, str]) -> dict[s
         text = decode_xml(Path(filename).read_bytes())
         known.update(node.get("name", "") for node in parse_xml(text).iter("xacro:arg"))
         known.update(re.findall(r"""\barg[ ('"]+([^)'"\s]+)""", text.replace("xacro:arg", "")))
-        return parse(text.lstrip())
+        return parse(without_declaration(text))
 
     # The library has no setting for either: it expects ROS's package index, and expands entities.
     substitution_args._eval_find = substitution_args._eval_dict["find"] = find

@@ -19,6 +19,7 @@ MAX_MAGNITUDE = 1e12  # of a length, mass or moment, so that products of them st
 EXPAND_XACRO = "If you trust the file, give it a name that ends in .xacro, and it will be expanded."
 # Only an encoding that spells ASCII as ASCII can be read from its own declaration.
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,99}?encoding\s*=\s*["'](?!utf)([\w.:-]+)""", re.I)
+_OPENING = re.compile(r"\ufeff?\s*(<\?xml\s[^<>]*\?>)?")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -87,13 +88,15 @@ def decode_xml(document: bytes) -> str:
         raise RobotError(f"line {line}", cause, "Save it as UTF-8.") from None
 
 
+def without_declaration(text: str) -> str:
+    """With every line in its place. Real files put blanks before it, or say version="0.0"."""
+    return _OPENING.sub(lambda opening: "\n" * opening[0].count("\n"), text, count=1)
+
+
 def parse_xml(document: str | bytes) -> Node:
     """The root element. Prefixes stay part of names, since real files leave some undeclared."""
     require_small(len(document))
     text = decode_xml(document) if isinstance(document, bytes) else document
-    # Editors and chat windows leave blank lines before the declaration, which XML forbids.
-    body = text.removeprefix("\ufeff").lstrip()
-    first_line = text.count("\n", 0, len(text) - len(body))
     parser = expat.ParserCreate()
     builder = ElementTree.TreeBuilder(element_factory=Node)
     opened: list[Node] = []
@@ -102,7 +105,7 @@ def parse_xml(document: str | bytes) -> Node:
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal elements, links
         node: Node = builder.start(tag, attributes)  # type: ignore[assignment]
-        node.line = first_line + parser.CurrentLineNumber
+        node.line = parser.CurrentLineNumber
         elements, depth = elements + 1, len(opened)
         if depth > 1:
             node.owner = opened[-1].owner
@@ -121,18 +124,18 @@ def parse_xml(document: str | bytes) -> Node:
         builder.end(tag)
 
     def refuse_entity(name: str, *_: object) -> None:
-        place = f"line {first_line + parser.CurrentLineNumber}"
+        place = f"line {parser.CurrentLineNumber}"
         raise RobotError(place, f"it declares the XML entity {name!r}", "Write its text out.")
 
     parser.buffer_text = parser.specified_attributes = True  # a DTD's defaults multiply text too
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
     try:
-        parser.Parse(body, True)
+        parser.Parse(without_declaration(text), True)
     except expat.ExpatError as error:
         inside = f"; <{opened[-1].tag}> from line {opened[-1].line} is still open" if opened else ""
         cause = f"the XML is not well-formed ({expat.ErrorString(error.code)}{inside})"
-        place = f"line {first_line + error.lineno}"
+        place = f"line {error.lineno}"
         raise RobotError(place, cause, "Mend the markup there.") from None
     except UnicodeError as error:
         raise RobotError("the text", f"it is not Unicode ({error})", "Save it as UTF-8.") from None

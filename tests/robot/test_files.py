@@ -139,7 +139,7 @@ def test_xacro_with_includes_packages_yaml_and_arguments():
       <mesh filename="file://$(find parts)/arm.stl"/></geometry></visual></link>
       <joint name="to_${name}" type="fixed"><parent link="bâse"/><child link="${name}"/>
       <origin xyz="${side * sizes['reach']} 0 $(optenv LAB_UNSET 3)"/></joint></xacro:macro>"""
-    declaration = '<?xml version="1.0" encoding="cp1252"?>'
+    declaration = '<?xml version="0.0" encoding="cp1252"?>'
     write("robot/inc/arm.xacro", (declaration + XACRO.format(macro)).encode("cp1252"))
     body = """<xacro:arg name="side" default="1"/><xacro:include filename="inc/arm.xacro"/>
       <xacro:property name="sizes" value="${xacro.load_yaml('$(find parts)/sizes.yaml')}"/>
