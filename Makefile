@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# Pinocchio, which the tests compare with, has no build for a later Python than .python-version's.
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 BIN := .venv/bin
 
 .PHONY: demo test lint bench model-server robot-tools
@@ -21,7 +22,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "lab needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "lab needs Python 3.14 or later: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml | $(BIN)/pip
@@ -38,8 +39,8 @@ model-server: .venv-server/.installed
 
 .venv-server/.installed:
 	$(PYTHON) -m venv .venv-server
-	.venv-server/bin/pip install --quiet torch==2.13.0 'transformers[serving]>=5,<6' pillow requests \
-		'stable-baselines3>=2.6,<3'
+	.venv-server/bin/pip install --quiet 'torch>=2.16,<3' 'transformers[serving]>=5,<6' pillow requests \
+		'stable-baselines3>=2.9,<3'
 	.venv-server/bin/python -c "from transformers import pipeline; pipeline('text-generation', 'HuggingFaceTB/SmolLM2-135M-Instruct')"
 	@touch $@
 

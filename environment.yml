@@ -1,12 +1,12 @@
 # conda env create -f environment.yml, in a clone.
-# conda-forge builds pybullet for every system. Its mujoco and openai lag, so pip brings the rest.
+# pip compiles pybullet with conda-forge's compiler. conda-forge's mujoco and openai lag.
 name: lab
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
-  - pybullet>=3.2.5
+  - python=3.14
+  - cxx-compiler
   - pip
   - pip:
-      - --editable .
+      - --editable .[pybullet]

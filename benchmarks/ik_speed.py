@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/ik_speed.py FOLDER
 
-FOLDER holds the arms' URDF files and SOURCES.tsv. The peers are in the `bench` extra. Every
-solver gets the same poses, prepared beforehand in the form that it wants, and one judge.
+FOLDER holds the arms' URDF files and SOURCES.tsv. The extras `bench` and `ik-geo` have the peers.
+Every solver gets the same poses, prepared beforehand in the form that it wants, and one judge.
 """
 
 import importlib.util
@@ -56,6 +56,9 @@ def eaik(file, chain, poses):
 
 
 def ik_geo(file, chain, poses):
+    if not importlib.util.find_spec("ik_geo"):
+        print("ik-geo is not installed, and is left out.")
+        return
     from ik_geo import Robot
 
     axes, points, tool = product_of_exponentials(chain)

@@ -66,7 +66,8 @@ class Pinocchio:
     """The same URDF in an independent library."""
 
     def __init__(self, urdf):
-        self.pin = pytest.importorskip("pinocchio")
+        need(importlib.util.find_spec("pinocchio"), "Pinocchio has no build for this Python")
+        self.pin = importlib.import_module("pinocchio")
         self.model = self.pin.buildModelFromXML(urdf)
         self.data = self.model.createData()
 

@@ -136,6 +136,12 @@ def try_python(block):
     return None
 
 
+@pytest.mark.parametrize("name", lab.__all__)
+def test_a_public_name_has_a_signature_for_jupyter_to_show(name):
+    if name != "LabError":  # a built-in's constructor has none
+        assert inspect.signature(getattr(lab, name)) is not None
+
+
 @pytest.mark.parametrize("command", found(commands_in))
 def test_a_command(command, monkeypatch):
     try_command(command, monkeypatch)

@@ -19,18 +19,18 @@ class Formula:
         self.terms = {names: float(c) for names, c in terms.items() if abs(c) > NEGLIGIBLE}
 
     @classmethod
-    def of(cls, value: "Formula | str | float") -> "Formula":
+    def of(cls, value: Formula | str | float) -> Formula:
         if isinstance(value, Formula):
             return value
         return cls({(value,): 1.0} if isinstance(value, str) else {(): value})
 
-    def __add__(self, other: "Formula | float") -> "Formula":
+    def __add__(self, other: Formula | float) -> Formula:
         terms = defaultdict(float, self.terms)
         for names, coefficient in Formula.of(other).terms.items():
             terms[names] += coefficient
         return Formula(terms)
 
-    def __mul__(self, other: "Formula | float") -> "Formula":
+    def __mul__(self, other: Formula | float) -> Formula:
         terms: dict[tuple[str, ...], float] = defaultdict(float)
         for names, coefficient in self.terms.items():
             for more, factor in Formula.of(other).terms.items():
@@ -39,13 +39,13 @@ class Formula:
 
     __radd__, __rmul__ = __add__, __mul__
 
-    def __neg__(self) -> "Formula":
+    def __neg__(self) -> Formula:
         return self * -1.0
 
-    def __sub__(self, other: "Formula | float") -> "Formula":
+    def __sub__(self, other: Formula | float) -> Formula:
         return self + -other
 
-    def __rsub__(self, other: float) -> "Formula":
+    def __rsub__(self, other: float) -> Formula:
         return -self + other
 
     def __str__(self) -> str:

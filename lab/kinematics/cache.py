@@ -27,7 +27,7 @@ def cache_key(*parts: object) -> str:
 def read_entry(name: str) -> bytes | None:
     try:
         stored = (cache_folder() / name).read_bytes()
-    except (OSError, RuntimeError):  # RuntimeError: there is no home folder
+    except OSError, RuntimeError:  # RuntimeError: there is no home folder
         return None
     checksum, content = stored[:32], stored[32:]
     return content if hashlib.sha256(content).digest() == checksum else None

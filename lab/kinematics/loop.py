@@ -64,7 +64,7 @@ class Loop:
         self._target, self._name = target, name
 
     @classmethod
-    def at_samples(cls, skeleton: Skeleton) -> "Loop":
+    def at_samples(cls, skeleton: Skeleton) -> Loop:
         """The loop in numbers, closed at each of the skeleton's samples."""
         poses = skeleton.chain.forward(skeleton.samples)
         if skeleton.goal == "position":

@@ -46,7 +46,7 @@ def _compile(program: Program, target_rank: int, key: str) -> Any:
     signature = tuple(numba.types.Array(numba.float64, rank, "C") for rank in (target_rank, 2, 3))
     try:
         result = _compile_with(linked_helper, program, signature, key)
-    except (AttributeError, TypeError, numba.NumbaError):  # likewise: the usual way is only slower
+    except AttributeError, TypeError, numba.NumbaError:  # likewise: the usual way is only slower
         result = _compile_with(_jit, program, signature, key)
     with contextlib.suppress(AttributeError, TypeError):
         write_entry(f"{key}.native", serialize.dumps(result._reduce()))

@@ -120,14 +120,15 @@ class Planner:
         crossing = [pair for pair, area in areas.items() if np.median(area) > self._floor]
         for pair in crossing:
             if _constant(areas[pair]):
-                return Stage("solve", joint, pair, steady=True, quality=areas[pair].min())
+                return Stage("solve", joint, pair, steady=True, quality=float(areas[pair].min()))
         sizes = _sizes(factors[ranked[0]])
+        least = float(sizes.min())
         steady = any(_constant(_sizes(each)) for each in factors.values())
         if not crossing and (_constant(sizes) or not self._overdetermined):
             steady = _constant(sizes)
-            return Stage("solve", joint, (ranked[0],), roots=2, steady=steady, quality=sizes.min())
+            return Stage("solve", joint, (ranked[0],), roots=2, steady=steady, quality=least)
         chosen = _independent(ranked, [factors[each].ravel() for each in ranked])
-        quality = sizes.min() + bool(crossing)
+        quality = least + bool(crossing)
         return Stage("solve", joint, chosen, roots=2, steady=steady, quality=quality)
 
     def _slide(self, joint: int, equations: list[Equation]) -> Iterator[Stage]:
@@ -135,7 +136,7 @@ class Planner:
         linear = [each for each in equations if not factors[each][:, 0].any()]
         for each in equations:
             if each not in linear or _constant(factors[each][:, 1]):
-                roots, quality = 1 if each in linear else 2, _sizes(factors[each]).min()
+                roots, quality = 1 if each in linear else 2, float(_sizes(factors[each]).min())
                 yield Stage("solve", joint, (each,), roots=roots, steady=True, quality=quality)
         if linear:
             chosen = _independent(linear, [factors[each][:, 1] for each in linear])

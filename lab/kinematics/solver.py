@@ -31,7 +31,7 @@ class PathError(LabError):
         return str(self.args[0])
 
 
-def derive_ik(chain: Chain | Robot, goal: Goal = "transform", *, compiled: bool = True) -> "Solver":
+def derive_ik(chain: Chain | Robot, goal: Goal = "transform", *, compiled: bool = True) -> Solver:
     """Derive a solver for a chain's poses ("transform") or for its tip's place ("position").
 
     Every answer is within limits and reaches its target to 1e-6 m and 1e-6 rad. With
@@ -172,7 +172,7 @@ class Solver:
         return self._skeleton.rank() < self.chain.dof
 
     @cached_property
-    def _local(self) -> "Solver":
+    def _local(self) -> Solver:
         """Least squares that begins at the given start."""
         if self.method == "numeric":
             return self

@@ -39,7 +39,7 @@ class Client:
         self._starting = threading.Lock()
         self.stopping = threading.Event()  # once set, no new call goes out
 
-    def __enter__(self) -> "Client":
+    def __enter__(self) -> Client:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -54,7 +54,7 @@ class Client:
         role: str = "",
         tools: Sequence[Tool] = (),
         schema: type[BaseModel] | None = None,
-    ) -> "Conversation":
+    ) -> Conversation:
         """A new conversation about a design. A second one about it needs a `role` of its own."""
         name = f"{design.name}-{role}" if role else design.name
         return Conversation(self, Query(design.name, name, system, (), tuple(tools), schema))

@@ -3,14 +3,12 @@
 import json
 import re
 import textwrap
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from lab.errors import LabError
 from lab.runs.typed_text import describe
 
-Model = TypeVar("Model", bound=BaseModel)
 _OPENING = re.compile(r"(?:^|[ \t:.])(`{3,}|~{3,})[ \t]*([\w+-]*)([^`]*)$")
 _INVISIBLE = {0xFEFF: None, 0x200B: None, 0xA0: " "}
 
@@ -64,7 +62,7 @@ def extract_json(reply: str, key: str) -> str:
             break
         try:
             value, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             start += 1
             continue
         if key in value:
@@ -98,7 +96,7 @@ def extract_xml(reply: str, tag: str) -> str:
     return (whole[-1] if whole else drafts[-1].partition("```")[0]) + "\n"
 
 
-def parse_reply(reply: str, schema: type[Model]) -> Model:
+def parse_reply[Model: BaseModel](reply: str, schema: type[Model]) -> Model:
     """Structured output, validated here, since a server may ignore the schema that it was sent."""
     fields = schema.model_fields
     key = next((name for name in fields if fields[name].is_required()), next(iter(fields)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 from lab.llm.client import Conversation
 from lab.llm.messages import Prompt, Reply
@@ -11,12 +11,11 @@ from lab.llm.tools import answer_calls
 from lab.runs.run import DesignFolder, Outcome
 from lab.validation.findings import Findings
 
-Value = TypeVar("Value")
 RoundOutcome = Literal["passed", "not_passed", "tool_call", "truncated", "filtered"]
 
 
 @dataclass(frozen=True)
-class Verdict(Generic[Value]):
+class Verdict[Value]:
     """A judge's answer. `value` is what was proposed, if the reply held anything usable."""
 
     passed: bool
@@ -26,7 +25,7 @@ class Verdict(Generic[Value]):
 
 
 @dataclass(frozen=True)
-class Round(Generic[Value]):
+class Round[Value]:
     """Only a whole answer is judged, so a cut-off or filtered reply is never a wrong one."""
 
     reply: Reply
@@ -40,7 +39,7 @@ class Round(Generic[Value]):
 
 
 @dataclass(frozen=True)
-class Refinement(Generic[Value]):
+class Refinement[Value]:
     rounds: tuple[Round[Value], ...]
 
     @property
@@ -73,10 +72,10 @@ class Refinement(Generic[Value]):
 
 
 # From the rounds so far, the next proposal; None when it has no more.
-Proposer = Callable[[Sequence[Round[Value]]], Reply | None]
+type Proposer[Value] = Callable[[Sequence[Round[Value]]], Reply | None]
 
 
-def refine(
+def refine[Value](
     design: DesignFolder,
     propose: Proposer[Value],
     judge: Callable[[str], Verdict[Value]],
@@ -102,7 +101,7 @@ def refine(
     return Refinement(tuple(history))
 
 
-def chat_proposer(
+def chat_proposer[Value](
     conversation: Conversation, opening: str | Prompt, feedback: Callable[[Verdict[Value]], str]
 ) -> Proposer[Value]:
     """A language model as the proposer. Feedback and tool answers share the rounds."""

@@ -32,7 +32,7 @@ class Dialect:
     without: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, model: Model) -> "Dialect":
+    def of(cls, model: Model) -> Dialect:
         entry, provider = model.entry, model.provider
         structured = provider.structured if entry.structured is None else entry.structured
         wanted = {
@@ -47,7 +47,7 @@ class Dialect:
             entry.api or "chat", provider.token_limit_field, model.output_limit, tools, without
         )
 
-    def after_refusal(self, message: str) -> "Dialect | None":
+    def after_refusal(self, message: str) -> Dialect | None:
         """The dialect that a refusal asks for, if it asks for one."""
         message = message.lower()
         if self.api == "chat" and re.search(r"v1/responses|responses api", message):

@@ -56,7 +56,7 @@ def read_reply(api: Api, body: str, seconds: float, prices: list[float] | None) 
         text, ending, calls, native = (_chat if api == "chat" else _responses)(answer)
         usage = _usage(answer.get("usage") or {}, seconds, prices)
         served = str(answer["model"]) if answer.get("model") else None
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except ValueError, TypeError, KeyError, AttributeError, RecursionError:
         message = f"its answer is not a reply: {' '.join(body.split())[:200]!r}"
         raise Refusal(200, message, maybe_billed=True) from None
     return Reply(text, ending, calls if ending == "complete" else (), usage, served, {api: native})

@@ -26,7 +26,7 @@ class CallSettings(Settings):
     wait_s: Annotated[float, Field(ge=0, le=3600)] = 0.0
     reply_timeout_s: Annotated[float, Field(gt=0, le=86_400)] = 7200.0
 
-    def with_model(self, model: str) -> "ModelSettings":
+    def with_model(self, model: str) -> ModelSettings:
         return ModelSettings(model=model, **self.model_dump(include=set(CallSettings.model_fields)))
 
 

@@ -2,16 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
 
 from lab.llm.manual import AwaitingReply
 from lab.runs.run import Paused
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
-
-def together(
+def together[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], at_once: int = 32
 ) -> list[Result]:
     """`work` on each item, in order. One that stops does not stop the others.

@@ -83,7 +83,7 @@ class Chain:
         """Configurations (count, dof), uniform within `span`."""
         return np.random.default_rng(seed).uniform(*self.span, (count, self.dof))
 
-    def sub(self, lower: int, upper: int) -> "Chain":
+    def sub(self, lower: int, upper: int) -> Chain:
         """LLM-IK's sub-chain of joints `lower` to `upper`, counted from zero.
 
         The first joint's origin becomes the identity. The tool is the next joint's origin, or

@@ -78,8 +78,8 @@ def robot_from_dh(
     size = sum(float(np.linalg.norm(origin[:3, 3])) for origin in origins) or 1.0
     radii = size * np.linspace(0.04, 0.018, len(origins))
     masses = [None, *(row.mass for row in rows)]
-    links = map(_link, names, origins, radii.tolist(), masses)
-    moving = map(_joint, rows, names, names[1:], origins)
+    links = map(_link, names, origins, radii.tolist(), masses, strict=False)
+    moving = map(_joint, rows, names, names[1:], origins, strict=False)
     return Robot(
         str(name),
         (Link(WORLD), *links, Link(names[-1])),

@@ -95,7 +95,7 @@ def _environment(variable: str) -> list[Path]:
 def _packages_in(folder: Path, depth: int) -> Iterator[tuple[str, Path]]:
     try:
         name = parse_xml((folder / "package.xml").read_bytes()).findtext("name", "").strip()
-    except (OSError, RobotError):
+    except OSError, RobotError:
         for each in sorted(folder.glob("[!.]*/")) if depth else ():
             yield from _packages_in(each, depth - 1)
     else:

@@ -23,7 +23,7 @@ class Inertial:
     origin: Pose = Pose()  # noqa: RUF009 (frozen)
 
     @classmethod
-    def from_tensor(cls, mass: float, centre: Iterable[float], tensor: Array) -> "Inertial":
+    def from_tensor(cls, mass: float, centre: Iterable[float], tensor: Array) -> Inertial:
         (xx, xy, xz), (_, yy, yz), (_, _, zz) = tensor.tolist()
         return cls(mass, (xx, yy, zz, xy, xz, yz), Pose(vector(centre)))
 

@@ -30,13 +30,13 @@ class Surface:
     color: Color | None = None
 
     @classmethod
-    def joined(cls, surfaces: "list[Surface] | tuple[Surface, ...]") -> "Surface":
+    def joined(cls, surfaces: list[Surface] | tuple[Surface, ...]) -> Surface:
         starts = np.cumsum([0, *(len(each.vertices) for each in surfaces[:-1])])
         faces = [each.faces + start for each, start in zip(surfaces, starts, strict=True)]
         vertices = np.concatenate([each.vertices for each in surfaces])
         return cls(vertices, np.concatenate(faces), surfaces[0].color)
 
-    def moved(self, matrix: Array) -> "Surface":
+    def moved(self, matrix: Array) -> Surface:
         """Through a 4 × 4 transform. A mirror image has its faces turned outward again."""
         faces = self.faces[:, ::-1] if np.linalg.det(matrix) < 0 else self.faces
         return Surface(self.vertices @ matrix[:3, :3].T + matrix[:3, 3], faces, self.color)

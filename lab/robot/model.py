@@ -154,7 +154,7 @@ class Robot:
     def shapes(self) -> Iterator[tuple[Link, Shape]]:
         return ((link, shape) for link in self.links for shape in link.visuals + link.collisions)
 
-    def with_shapes(self, change: Callable[[Shape], Shape | None]) -> "Robot":
+    def with_shapes(self, change: Callable[[Shape], Shape | None]) -> Robot:
         """The same robot with each shape changed, or left out where `change` gives None."""
 
         def changed(shapes: tuple[Shape, ...]) -> tuple[Shape, ...]:

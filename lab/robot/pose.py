@@ -42,7 +42,7 @@ class Pose:
         return matrix
 
     @classmethod
-    def from_matrix(cls, matrix: Array) -> "Pose":
+    def from_matrix(cls, matrix: Array) -> Pose:
         level = math.hypot(matrix[0, 0], matrix[1, 0])
         yaw = math.atan2(matrix[1, 0], matrix[0, 0]) if level > 1e-14 else 0.0
         # Roll is read after undoing the yaw, so the result stays exact at a pitch of 90 degrees.

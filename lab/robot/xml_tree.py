@@ -30,13 +30,13 @@ class Node(ElementTree.Element):
     def fault(self, cause: str, remedy: str) -> RobotError:
         return RobotError(f"line {self.line}{self.owner}", cause, remedy)
 
-    def children(self, tag: str) -> list["Node"]:
+    def children(self, tag: str) -> list[Node]:
         return self.findall(tag)  # type: ignore[return-value]
 
-    def child(self, tag: str) -> "Node | None":
+    def child(self, tag: str) -> Node | None:
         return self.find(tag)  # type: ignore[return-value]
 
-    def required_child(self, tag: str) -> "Node":
+    def required_child(self, tag: str) -> Node:
         if (child := self.child(tag)) is None:
             raise self.fault(f"<{self.tag}> has no <{tag}> element", "Add one.")
         return child

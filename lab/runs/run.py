@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Literal
 
 from filelock import FileLock, Timeout
 
@@ -30,8 +30,6 @@ Status = Literal[
     "running", "done", "awaiting_reply", "awaiting_review", "over_budget", "interrupted", "failed"
 ]
 Outcome = Literal["passed", "not_passed", "rejected"]
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 class RunError(LabError):
@@ -61,7 +59,7 @@ class Run:
         return str(self.folder)
 
     @classmethod
-    def create(cls, notebook: str, params: Mapping[str, Any], run_id: str | None = None) -> "Run":
+    def create(cls, notebook: str, params: Mapping[str, Any], run_id: str | None = None) -> Run:
         now = datetime.now(UTC)
         run_id = run_id or f"{now:%Y%m%d-%H%M%S}-{notebook}-{secrets.token_hex(3)}"
         run = cls(artifacts() / run_id)
@@ -90,7 +88,7 @@ class Run:
         return run
 
     @classmethod
-    def open(cls, reference: "str | Path | Run") -> "Run":
+    def open(cls, reference: str | Path | Run) -> Run:
         """A run by its folder or its id."""
         if isinstance(reference, Run):
             return reference
@@ -145,7 +143,7 @@ class Run:
         if design:
             append_line(self.design(design).folder / "trace.jsonl", entry)
 
-    def design(self, name: str = "design_01") -> "DesignFolder":
+    def design(self, name: str = "design_01") -> DesignFolder:
         return DesignFolder(self, name)
 
     def set_status(self, status: Status, message: str | None = None) -> None:
@@ -176,7 +174,7 @@ class Run:
         finally:
             self._working.release()
 
-    def finish(self) -> "Run":
+    def finish(self) -> Run:
         """Mark the run done, unless a step has stopped short."""
         if (status := self.status) not in ("running", "done"):
             raise RunError(
@@ -217,7 +215,7 @@ def stored_runs(holding: str = "summary.json") -> Iterator[Run]:
                 yield Run.open(folder)
 
 
-def step(
+def step[**Arguments, Result](
     function: Callable[Concatenate[Run, Arguments], Result],
 ) -> Callable[Concatenate[Run, Arguments], Result]:
     """Marks a function as a step of a stage: it takes the run first, and works under its lock."""

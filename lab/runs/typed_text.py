@@ -5,7 +5,7 @@ YAML alone would read `007` as 7, `no` as False and `1e-3` as a string.
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ValidationError
@@ -13,8 +13,6 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 from lab.errors import ParameterError, suggest
 from lab.strict import Strict
 
-T = TypeVar("T")
-Model = TypeVar("Model", bound=BaseModel)
 MAX_VALUES = 100_000
 
 
@@ -28,7 +26,7 @@ class Settings(Strict):
     _refusal: ClassVar[str] = "is unknown"
 
 
-def validate(kind: type[Model], data: Any, source: str) -> Model:
+def validate[Model: BaseModel](kind: type[Model], data: Any, source: str) -> Model:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
@@ -115,4 +113,4 @@ def collection(value: Any) -> Any:
     return [each.strip() for each in value.split(",") if each.strip()]
 
 
-Typed = Annotated[T, BeforeValidator(collection)]
+type Typed[T] = Annotated[T, BeforeValidator(collection)]

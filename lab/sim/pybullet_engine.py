@@ -30,8 +30,8 @@ def available() -> bool:
 def require() -> None:
     if not available():
         raise LabError(
-            "PyBullet is not installed. Get it with `conda install -c conda-forge pybullet`, or "
-            "`pip install pybullet`, which needs a C++ compiler. MuJoCo runs without it."
+            "PyBullet is not installed. Get it with `pip install pybullet`, which needs a C++ "
+            "compiler. MuJoCo runs without it."
         )
 
 
@@ -174,7 +174,7 @@ def add_terrain(client: int, terrain: Terrain) -> None:
     if (grid := terrain.grid) is not None:
         cell = 2 * terrain.reach / (len(grid) - 1)
         # Bullet centres a heightfield, and splits cells the other way: a quarter turn mends it.
-        middle = Pose((0, 0, (grid.min() + grid.max()) / 2), (0, 0, np.pi / 2))
+        middle = Pose((0, 0, float(grid.min() + grid.max()) / 2), (0, 0, np.pi / 2))
         add(
             middle.matrix,
             bullet.GEOM_HEIGHTFIELD,
@@ -208,7 +208,7 @@ def _write_plain_urdf(robot: Robot, folder: Path) -> Path:
             moments, pose = link.inertial.rounded_principal()
             inertial = Inertial(link.mass, (*moments, 0, 0, 0), Pose.from_matrix(pose))
         files = (folder / f"{names[link.name]}_{n}.obj" for n in range(len(link.collisions)))
-        shapes = tuple(map(plain_shape, link.collisions, files))
+        shapes = tuple(map(plain_shape, link.collisions, files, strict=True))
         return Link(names[link.name], inertial, collisions=shapes)
 
     joints = tuple(

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import mujoco
 import numpy as np
@@ -30,7 +29,7 @@ class Stage:
     frame_s: float = FRAME_S
     followed: int | None = None  # the body with which the camera travels
 
-    def at(self, frame: int) -> "Stage":
+    def at(self, frame: int) -> Stage:
         """One frame as a still, with the camera where it would then be."""
         places, points = self.frames[..., :3, 3], self.points
         if self.followed is not None:
@@ -51,7 +50,7 @@ class Stage:
         return float(np.linalg.norm(self.points - self.centre, axis=1).max()) or 0.1
 
 
-Drawable: TypeAlias = Robot | Trial | Motion | mujoco.MjModel | Stage
+type Drawable = Robot | Trial | Motion | mujoco.MjModel | Stage
 
 
 def stage(subject: Drawable) -> Stage:
@@ -81,7 +80,7 @@ def stage(subject: Drawable) -> Stage:
 
 def drawn_shapes(robot: Robot) -> dict[str, tuple[Shape, ...]]:
     """Visual shapes; collision shapes where those are missing; a skeleton where both are."""
-    size = np.ptp([pose[:3, 3] for pose in robot.forward().values()], axis=0).max() or 1.0
+    size = float(np.ptp([pose[:3, 3] for pose in robot.forward().values()], axis=0).max()) or 1.0
     bare = not any(link.visuals or link.collisions for link in robot.links)
     shapes, bones = {}, set()
     for link in robot.links:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from lab.runs.run import Run
 from lab.studies.stages import new_run, replayed_params, stage_params
@@ -12,8 +12,6 @@ if TYPE_CHECKING:  # each function loads only its own study
     from lab.studies.continuum.design import ContinuumDesigns
     from lab.studies.ik.results import Results
     from lab.studies.rigid.design import Design
-
-Result = TypeVar("Result")
 
 
 def design_robot(prompt: str = "", **params: Any) -> "Design":
@@ -65,7 +63,7 @@ def export_robot(robot: str | os.PathLike[str], **params: Any) -> Run:
     return run.finish()
 
 
-def _whole(stage: str, step: Callable[[Run], Result], values: dict[str, Any]) -> Result:
+def _whole[Result](stage: str, step: Callable[[Run], Result], values: dict[str, Any]) -> Result:
     run = new_run(stage, stage_params(stage, replayed_params(values.get("model")) | values))
     result = step(run)
     run.finish()

@@ -35,7 +35,7 @@ class Sweep:
     rows: dict[str, Row] = field(default_factory=dict)  # by run id
 
     @classmethod
-    def read(cls, path: Path) -> "Sweep":
+    def read(cls, path: Path) -> Sweep:
         return cls(re.sub(r"\W+", "_", path.stem), read_sweep(path))
 
     def forecast(self) -> tuple[list[str], bool]:
@@ -72,7 +72,7 @@ class Sweep:
         workers: int | None = None,
         scheduler: str | None = None,
         limit_s: float | None = None,
-        progress: Callable[["Sweep", int], None] = lambda *_: None,
+        progress: Callable[[Sweep, int], None] = lambda *_: None,
     ) -> None:
         """Do what is missing or unfinished. `progress` hears of each cell, with the total."""
         sources: list[str | None] = [None]
@@ -109,7 +109,7 @@ class Sweep:
         cells: dict[str, Cell],
         local: bool,
         limit_s: float | None,
-        progress: Callable[["Sweep", int], None],
+        progress: Callable[[Sweep, int], None],
     ) -> None:
         from distributed import as_completed
 
@@ -187,7 +187,7 @@ def _run_cell(
                     limit = limit_s or launch.params.cell_limit_s()
                     execute_in_thread(run, launch.notebook, limit, ONE_THREAD)
                 return _row(Run(folder))
-        except (Busy, Timeout):  # a lost worker's kernel takes a moment to notice
+        except Busy, Timeout:  # a lost worker's kernel takes a moment to notice
             time.sleep(0.5)
     return _failure(f"Another process is working on {run_id}.")
 
@@ -195,7 +195,7 @@ def _run_cell(
 def _finished(run_id: str) -> bool:
     try:
         return Run(artifacts() / run_id).status == "done"
-    except (LabError, OSError):
+    except LabError, OSError:
         return False
 
 

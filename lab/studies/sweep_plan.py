@@ -54,7 +54,7 @@ class Stage(Settings):
     def gives(self) -> str:
         return DESIGNERS.get(find_notebook(self.notebook).stage or "", self.takes)
 
-    def cells(self, source: str | None = None) -> Iterator["Cell"]:
+    def cells(self, source: str | None = None) -> Iterator[Cell]:
         grid = self.grid or {}
         for values in product(*grid.values()):
             point = dict(zip(grid, values, strict=True))
@@ -66,7 +66,7 @@ class Stage(Settings):
                     f"{error} (in the cell {point})" if point else str(error)
                 ) from None
 
-    def foreseen(self, designer: str) -> Iterator["Cell"]:
+    def foreseen(self, designer: str) -> Iterator[Cell]:
         """Cells that cost what its own will, for a design that is not made yet."""
         for cell in self.cells(STAND_IN):
             params = cell.launch.params

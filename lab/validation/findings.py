@@ -20,7 +20,7 @@ class Finding:
     remedy: str
 
     @classmethod
-    def of(cls, fault: RobotError, check: str, severity: Severity = "error") -> "Finding":
+    def of(cls, fault: RobotError, check: str, severity: Severity = "error") -> Finding:
         return cls(severity, check, fault.place, fault.cause, fault.remedy)
 
     def __str__(self) -> str:

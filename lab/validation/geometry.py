@@ -25,7 +25,7 @@ def check_overlap(robot: Robot, stance: Stance) -> Iterator[Finding]:
     poses, body = robot.forward(stance.q), bodies(robot)
     points = {name: own for name, own in stance.extent.points.items() if len(own) > 1}
     margins = {
-        name: min(1e-3 * stance.extent.size, 0.05 * np.ptp(own, axis=0).max())
+        name: min(1e-3 * stance.extent.size, 0.05 * float(np.ptp(own, axis=0).max()))
         for name, own in points.items()
     }
     carriers, told = {joint.parent for joint in robot.joints}, set()

@@ -27,7 +27,7 @@ class Piece:
 
     part: Part
     suffix: str
-    parent: "Piece | None"
+    parent: Piece | None
     frame: Array
     flips: Array
     direction: Array

@@ -69,7 +69,7 @@ class Controller:
         return asdict(self) | {"table": self.table.tolist(), "spins": self.spins.tolist()}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Controller":
+    def from_json(cls, stored: Mapping[str, Any]) -> Controller:
         arrays = {name: np.array(stored[name]) for name in ("table", "spins")}
         return cls(**{**stored, **arrays})
 

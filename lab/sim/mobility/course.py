@@ -44,7 +44,7 @@ class Machine:
     @classmethod
     def of(
         cls, robot: Robot, base: Base | None = None, pose: Mapping[str, float] | None = None
-    ) -> "Machine":
+    ) -> Machine:
         flat = untangled(flat_scene(robot, find_stance(robot, base, pose)))
         return cls(robot, flat, BodyPlan(flat.robot, flat.stance))
 
@@ -113,9 +113,7 @@ class Course:
     aim: float = 0.0  # how far the robot has been turned for its controller
 
     @classmethod
-    def on(
-        cls, machine: Machine, terrain: str, seed: int = 0, seconds: float = SECONDS
-    ) -> "Course":
+    def on(cls, machine: Machine, terrain: str, seed: int = 0, seconds: float = SECONDS) -> Course:
         if not 1 <= seconds <= 60:
             raise ParameterError(f"A course takes from 1 to 60 seconds, not {seconds}.")
         if seed < 0:
@@ -132,18 +130,18 @@ class Course:
         """How many are simulated, after the one at the start."""
         return round((self.seconds + RUN_ON_S) / FRAME_S)
 
-    def for_machine(self, machine: Machine, place: tuple[float, float] = (0, 0)) -> "Course":
+    def for_machine(self, machine: Machine, place: tuple[float, float] = (0, 0)) -> Course:
         """The same ground and time for another robot, which follows the line through `place`."""
         scene = replace(machine.flat, terrain=self.scene.terrain, yaw=machine.plan.yaw, place=place)
         return Course(machine, scene, self.seconds, lane=place[1])
 
-    def aimed(self, aim: float) -> "Course":
+    def aimed(self, aim: float) -> Course:
         if aim == self.aim:
             return self
         yaw = self.scene.yaw + aim - self.aim
         return replace(self, scene=replace(self.scene, yaw=yaw), aim=aim)
 
-    def under(self, conditions: Conditions) -> "Course":
+    def under(self, conditions: Conditions) -> Course:
         scene, (x, y) = self.scene, conditions.shift
         changed = replace(
             scene,

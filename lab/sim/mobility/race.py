@@ -68,7 +68,7 @@ def race(
     machines = [mobile_machine(robot) for robot in robots]
     ground = Course.on(max(machines, key=lambda each: each.flat.size), terrain, seed, seconds)
     places = _side_by_side(machines) if starts is None else _checked(starts, ground)
-    courses = list(map(ground.for_machine, machines, places))
+    courses = list(map(ground.for_machine, machines, places, strict=True))
     if controllers is None:
         trained = (train(candidates(each), rollouts, seed, progress=progress) for each in courses)
         controllers = [each.controller for each in trained]
@@ -128,7 +128,7 @@ def _run(entries: Sequence[Entry]) -> Race:
     shares = np.split(path, qpos_ends, axis=1), np.split(np.array(efforts), motor_ends, axis=1)
     robots = np.flatnonzero(model.geom_bodyid).tolist()
     return Race(
-        list(map(as_outing, courses, *shares)),
+        list(map(as_outing, courses, *shares, strict=True)),
         [controller for _, controller in entries],
         frozenset(collisions),
         Motion(model, path[::TICKS_PER_FRAME], FRAME_S, focus=robots),

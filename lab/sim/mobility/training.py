@@ -38,7 +38,7 @@ class Candidates:
     unit: float  # the body length in which progress is counted, whatever the candidate's own
 
     @classmethod
-    def of(cls, family: Family, course: Course) -> "Candidates":
+    def of(cls, family: Family, course: Course) -> Candidates:
         def entry(settings: Settings) -> Entry:
             return course, family.controller(settings)
 
@@ -126,8 +126,8 @@ def train(
 
 
 def _finalists(
-    trainer: "_Trainer", options: Sequence[Candidates], rollouts: int, hint: Controller | None
-) -> list["_Scored"]:
+    trainer: _Trainer, options: Sequence[Candidates], rollouts: int, hint: Controller | None
+) -> list[_Scored]:
     finalists = int(np.clip(rollouts // 50, 2, 16))
     budget = rollouts - finalists * FINAL_CONDITIONS
     *suited, fallback = options

@@ -138,7 +138,7 @@ class _Anatomy:
             bodies, points = model.site_bodyid[sites], self.data.site_xpos[sites]
             links = model.body_weldid[bodies]
             most = max(most, len(set(links)) - 1)
-            if (out := max(map(self._outside, bodies, points))) > LOOSE:
+            if (out := max(map(self._outside, bodies, points, strict=True))) > LOOSE:
                 cause = f"one of its guides is {1000 * out:.1f} mm outside its link"
                 remedy = f"Keep each guide within {1000 * LOOSE:g} mm of its link's geoms."
                 yield fault("structure", place, cause, remedy)

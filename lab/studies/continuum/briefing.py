@@ -1,7 +1,7 @@
 """A task and a robot's measurements in words, for prompts and for people."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -15,7 +15,6 @@ from lab.studies.continuum.geometry import Box, site_names
 from lab.studies.continuum.spec import MATERIALS, MAX_FRICTION, MIN_FRICTION
 from lab.studies.continuum.task import Task
 
-Answer = TypeVar("Answer", bound=BaseModel)
 ASKS = 3
 _LISTED_GEOMS = 12  # a body with more is told as one block
 
@@ -29,7 +28,9 @@ def prompt(name: str, task: Task, **values: Any) -> str:
     )
 
 
-def ask(conversation: Conversation, opening: str, schema: type[Answer]) -> Answer | None:
+def ask[Answer: BaseModel](
+    conversation: Conversation, opening: str, schema: type[Answer]
+) -> Answer | None:
     """A structured answer, asked for again if it cannot be read. None if there never is one."""
     for _ in range(ASKS):
         if (reply := conversation.say(opening)) is None:

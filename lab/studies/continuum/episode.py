@@ -47,7 +47,7 @@ class Episode:
         sensordata: Array,
         warning: str | None = None,
         row_s: float | None = None,
-    ) -> "Episode":
+    ) -> Episode:
         """From rows of `qpos` and `sensordata`, which are a step apart or else `row_s`."""
         steps = len(qpos)
 
@@ -74,7 +74,7 @@ class Episode:
             warning=warning,
         )
 
-    def rows(self, chosen: Array) -> "Episode":
+    def rows(self, chosen: Array) -> Episode:
         arrays = {
             each.name: getattr(self, each.name) for each in fields(self) if each.type is Array
         }

@@ -25,7 +25,7 @@ class Outline:
     radii: Array
 
     @classmethod
-    def of(cls, model: mujoco.MjModel, geoms: Iterable[int]) -> "Outline":
+    def of(cls, model: mujoco.MjModel, geoms: Iterable[int]) -> Outline:
         rows = [(geom, *sphere) for geom in geoms for sphere in _spheres(model, geom)]
         ids, offsets, radii = zip(*rows, strict=True)
         return cls(list(ids), np.array(offsets), np.array(radii))
@@ -44,7 +44,7 @@ class Outline:
         apart = np.linalg.norm(centres[:, None] - centres, axis=2)
         return float((apart + self.radii[:, None] + self.radii).max())
 
-    def overhang(self, data: mujoco.MjData, box: "Box") -> Array:
+    def overhang(self, data: mujoco.MjData, box: Box) -> Array:
         """How far each sphere sticks out of a box along each of its axes; negative inside."""
         return np.asarray(np.abs(box.local(self.centres(data))) + self.radii[:, None] - box.half)
 
@@ -58,7 +58,7 @@ class Box:
     half: Array
 
     @classmethod
-    def at(cls, model: mujoco.MjModel, data: mujoco.MjData, name: str) -> "Box":
+    def at(cls, model: mujoco.MjModel, data: mujoco.MjData, name: str) -> Box:
         site = data.site(name)
         return cls(site.xpos.copy(), site.xmat.reshape(3, 3).copy(), model.site(name).size.copy())
 

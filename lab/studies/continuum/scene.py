@@ -26,7 +26,7 @@ class Scene:
     waypoints: list[Waypoint]
 
     @classmethod
-    def of(cls, task: "Task") -> "Scene":
+    def of(cls, task: "Task") -> Scene:
         try:
             model = mujoco.MjModel.from_xml_string(task.scene)
         except ValueError as error:

@@ -106,7 +106,7 @@ class Task(_Dimensions):
         write_json(folder / "task.json", self.model_dump(exclude={"objective", "scene"}))
 
     @classmethod
-    def saved_in(cls, folder: Path) -> "Task":
+    def saved_in(cls, folder: Path) -> Task:
         texts = {"objective": folder / "objective.txt", "scene": folder / "environment.xml"}
         values = {name: read_text(path).strip() for name, path in texts.items()}
         return validate(cls, read_json(folder / "task.json") | values, str(folder))

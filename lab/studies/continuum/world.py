@@ -51,7 +51,7 @@ class World:
     xml: str  # the whole model, which needs no other file
 
     @classmethod
-    def saved_in(cls, design: str | os.PathLike[str]) -> "World":
+    def saved_in(cls, design: str | os.PathLike[str]) -> World:
         """From a design's folder in a run."""
         folder = locate(Path(design)).resolve()
         if not (folder / "final.xml").is_file() or not (folder / "../../input/task.json").is_file():
@@ -225,7 +225,7 @@ def force_ranges(model: mujoco.MjModel) -> Array:
     ranges = np.where(model.actuator_ctrllimited[:, None], model.actuator_ctrlrange, [-1e30, 1e30])
     clipped = ranges.clip(model.actuator_forcerange[:, :1], model.actuator_forcerange[:, 1:])
     ranges = np.where(model.actuator_forcelimited[:, None], clipped, ranges)
-    return np.sort(ranges * model.actuator_gear[:, :1], axis=1)
+    return np.asarray(np.sort(ranges * model.actuator_gear[:, :1], axis=1))
 
 
 def _add_carriage(spec: mujoco.MjSpec, carrier: mujoco.MjsBody, task: Task) -> None:

@@ -38,7 +38,7 @@ class Answers:
     seconds: Array  # NaN where the call did not finish
     fault: Fault | None = None
 
-    def __getitem__(self, rows: slice) -> "Answers":
+    def __getitem__(self, rows: slice) -> Answers:
         targets, q, errors = self.targets[rows], self.q[rows], self.errors[rows]
         return replace(self, targets=targets, q=q, errors=errors, seconds=self.seconds[rows])
 

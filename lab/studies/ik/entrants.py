@@ -23,11 +23,11 @@ class Entrant(BaseModel, frozen=True):
     def slug(self) -> str:
         return slug(self.name)
 
-    def inherits_from(self, other: "Entrant") -> bool:
+    def inherits_from(self, other: Entrant) -> bool:
         """Of an earlier model: if no dearer in both prices, or if only this one reasons."""
         if BUILTIN in (self.name, other.name) or not other.prices:
             return False
-        cheaper = self.prices and all(map(float.__le__, other.prices, self.prices))
+        cheaper = self.prices and all(map(float.__le__, other.prices, self.prices, strict=True))
         return bool(cheaper or (self.reasoning and not other.reasoning))
 
 

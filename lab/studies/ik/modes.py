@@ -16,10 +16,10 @@ class Solution:
     task: Task
     code: str
     own_cost: float | None
-    parents: tuple["Solution", ...] = ()
+    parents: tuple[Solution, ...] = ()
 
     @cached_property
-    def lineage(self) -> dict[str, "Solution"]:
+    def lineage(self) -> dict[str, Solution]:
         """Itself and all that it was built on, each once."""
         found = {self.design: self}
         for parent in self.parents:

@@ -58,7 +58,7 @@ class Problem:
             if (step.multiplier, step.offset) != (1, 0):
                 value = f"{step.multiplier:g} * {value} + {step.offset:g}"
             limits = _list([joint.lower, joint.upper], 12) if np.isfinite(joint.lower) else "none"
-            columns = map(_list, (origin.xyz, origin.rpy, step.axis), [12] * 3)
+            columns = map(_list, (origin.xyz, origin.rpy, step.axis), [12] * 3, strict=True)
             rows.append([value, "prismatic" if step.slides else "revolute", *columns, limits])
         tool = Pose.from_matrix(chain.tool)
         rows.append(["tool", "fixed", _list(tool.xyz, 12), _list(tool.rpy, 12), "", ""])

@@ -73,7 +73,7 @@ class _Study:
     chains: dict[str, Chain]
     entrants: list[Entrant]
     clients: dict[Entrant, Client]
-    cells: dict[Cell, "Future[Solution | None]"] = field(default_factory=dict)
+    cells: dict[Cell, Future[Solution | None]] = field(default_factory=dict)
 
     def work(self, cell: Cell) -> None:
         future = self.cells[cell]

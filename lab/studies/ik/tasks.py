@@ -29,11 +29,11 @@ class Task:
     def joints(self) -> int:
         return self.upper - self.lower + 1
 
-    def piece(self, lower: int, upper: int) -> "Task":
+    def piece(self, lower: int, upper: int) -> Task:
         """The task for some of these joints. One joint only ever has a position goal."""
         return Task(lower, upper, "position" if lower == upper else self.goal)
 
-    def pieces(self) -> list["Task"]:
+    def pieces(self) -> list[Task]:
         """Every shorter run of these joints."""
         span = range(self.lower, self.upper + 1)
         every = [self.piece(low, high) for low in span for high in span if low <= high]

@@ -60,7 +60,7 @@ def _finals(run: Run, named: bool) -> list[Path]:
         return sorted(run.folder.glob("designs/*/final.urdf"))
     try:
         return [approved_file(run)]
-    except (NotApproved, RobotError):  # the latter, if it has no finished design
+    except NotApproved, RobotError:  # the latter, if it has no finished design
         if named:
             raise
         return []

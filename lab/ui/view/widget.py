@@ -29,7 +29,7 @@ from lab.sim.branches import Branches
 from lab.sim.motion import Motion
 from lab.sim.picture import AZIMUTH_DEG, BEHIND_DEG, towards_eye
 from lab.sim.rigs import Rig, rigs_of
-from lab.sim.stage import Drawable, stage
+from lab.sim.stage import Drawable, Stage, stage
 from lab.sim.trial import Trial
 from lab.ui.view import saving
 from lab.ui.view.drawing import Drawing
@@ -83,7 +83,7 @@ class View(anywidget.AnyWidget):  # type: ignore[misc]
         if isinstance(subject, Branches):
             scene, self._rigs, body = subject.stage(), subject.rigs(), subject.robot
             self._azimuth_deg = AZIMUTH_DEG
-        elif isinstance(subject, Drawable):
+        elif isinstance(subject, Robot | Trial | Motion | Stage):
             scene, self._rigs = stage(subject), rigs_of(subject)
             body = subject.robot if isinstance(subject, Trial) else subject
             self._azimuth_deg = BEHIND_DEG if isinstance(subject, Trial | Motion) else AZIMUTH_DEG

@@ -59,7 +59,7 @@ def _real(value: Any, index: tuple[int, ...]) -> float:
             return float(value)
         except OverflowError:
             raise NotNumbers(f"a number too large for a float{_place(index)}") from None
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             if getattr(value, "is_number", False):  # SymPy refuses only those that are not real.
                 kind = "a complex number"
     raise NotNumbers(f"{kind}{_place(index)}: {reprlib.repr(value)}")

@@ -38,7 +38,7 @@ def _compile(source: str) -> CodeType:
         ) from None
     except ValueError as error:  # Null bytes or lone surrogates.
         raise _CannotLoad("syntax", f"The code does not parse: {error}.") from None
-    except (RecursionError, MemoryError):  # The parser reports its own full stack as the latter.
+    except RecursionError, MemoryError:  # The parser reports its own full stack as the latter.
         raise _CannotLoad("syntax", "The code does not parse: it is nested too deeply.") from None
 
 

@@ -41,7 +41,7 @@ class Attempt:
     @classmethod
     def at(
         cls, subject: Subject, budget: Budget, number: int = 0, start: Values | None = None
-    ) -> "Attempt":
+    ) -> Attempt:
         """A controller that rehearses well and then fails has lived on the step's error. While
         the budget allows, the search is then made once more, with every step four times finer.
         """

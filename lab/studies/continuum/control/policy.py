@@ -46,7 +46,7 @@ class Policy:
         return {name: np.asarray(value).tolist() for name, value in vars(self).items()}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Policy":
+    def from_json(cls, stored: dict[str, Any]) -> Policy:
         parts: dict[str, Any] = {each.name: np.array(stored[each.name]) for each in fields(cls)}
         return cls(**parts)
 

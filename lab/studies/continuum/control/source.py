@@ -42,7 +42,7 @@ class Source:
         write_json(folder / "source.json", about)
 
     @classmethod
-    def saved_in(cls, folder: Path) -> "Source":
+    def saved_in(cls, folder: Path) -> Source:
         about = read_json(folder / "source.json")
         return cls(Task.saved_in(folder), read_text(folder / _KEPT[about["route"]]), **about)
 

@@ -36,7 +36,7 @@ class Subject:
     aim: Aim
 
     @classmethod
-    def of(cls, world: World, robot_xml: str, spec: str | None = None) -> "Subject":
+    def of(cls, world: World, robot_xml: str, spec: str | None = None) -> Subject:
         """A robot with no spec has no coarser model, and is only stepped faster."""
         task = world.task
         coarse = compile_continuum(spec, quick_resolution(task)) if spec else robot_xml
@@ -64,7 +64,7 @@ class Steps(NamedTuple):
     def verification(self) -> float:
         return min(self) / 4
 
-    def finer(self) -> "Steps":
+    def finer(self) -> Steps:
         return Steps(*(each / 4 for each in self))
 
 

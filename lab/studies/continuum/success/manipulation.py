@@ -36,7 +36,7 @@ class Push(SuccessTest):
     def judge(self, episode: Episode) -> Result:
         moved, wanted = travel(episode), f"{1000 * self.depth:g} mm"
         if moved.max() < self.depth:
-            return failed(f"the target moved {1000 * max(moved.max(), 0):.1f} mm of {wanted}")
+            return failed(f"the target moved {1000 * moved.max(initial=0):.1f} mm of {wanted}")
         kept = (moved >= self.depth) & (episode.force > TOUCH_N)
         return held(episode.time, kept, self.hold, f"the robot kept the target at {wanted}")
 

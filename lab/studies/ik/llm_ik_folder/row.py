@@ -27,7 +27,7 @@ class Row:
     decimal_comma: bool = False
 
     @classmethod
-    def read(cls, path: Path | None, columns: tuple[str, ...]) -> "Row":
+    def read(cls, path: Path | None, columns: tuple[str, ...]) -> Row:
         if path is None:
             return cls(None, {})
         lines = read_leniently(path).strip().splitlines()

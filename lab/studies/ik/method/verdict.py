@@ -42,7 +42,7 @@ def judge_method(
 ) -> Method:
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return Method("undetermined", "The code does not parse.")
     # Tracing is some fifty times slower than running, and keeps every number.
     generous = Limits(limits.seconds, limits.seconds, 2 * limits.memory_mb, limits.output_kb)

@@ -66,10 +66,8 @@ def _turn(angle: float, centre: Array) -> Array:
 def _is_ring(census: Census, limbs: list[Joint], arms: Array) -> bool:
     angles = np.sort(np.arctan2(arms[:, 1], arms[:, 0]))
     even = np.ptp(np.diff([*angles, angles[0] + 2 * math.pi])) < 0.05
-    return (
-        len(limbs) > 2
-        and bool(even)
-        and np.ptp(np.linalg.norm(arms, axis=1)) < 0.01 * census.extent.size
+    return bool(
+        len(limbs) > 2 and even and np.ptp(np.linalg.norm(arms, axis=1)) < 0.01 * census.extent.size
     )
 
 
