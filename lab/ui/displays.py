@@ -51,7 +51,7 @@ def html(template: str, /, **values: Any) -> str:
 
 
 def show(
-    subject: Mobilities | Race | Robot | Trial | Trials | Motion | Result,
+    subject: "Mobilities | Race | Robot | Trial | Trials | Motion | Result",
 ) -> None:
     """A plain picture, which every viewer of the notebook sees, and in a live one the 3D view."""
     # By name, since importing each type would load every study.
