@@ -141,6 +141,17 @@ def run_all(page):
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
 
 
+def reload_until(page, shown):
+    """As the manual says: ipywidgets loses a widget that comes back just as its 2 s wait ends."""
+    lost = page.get_by_text("Error displaying widget: model not found")
+    for _ in range(5):
+        page.reload()
+        shown.or_(lost).wait_for()
+        if not lost.count():
+            return
+    pytest.fail("The widget was lost in five reloads.")
+
+
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
 
@@ -199,7 +210,7 @@ def test_a_prompt_becomes_a_robot_that_is_refined_driven_and_approved(page, note
 
     page.evaluate("jupyterapp.commands.execute('docmanager:save')")
     page.add_init_script(DEAF_TABS)
-    page.reload()
+    reload_until(page, slider)
     assert slider.input_value() == "1" and download(page, "PNG") == moved
     press(studio, "Physics")
     studio.get_by_text(re.compile(r"^(?!0\.0)[\d.]+ s$")).wait_for()
