@@ -144,12 +144,12 @@ def run_all(page):
 def reload_until(page, shown):
     """As the manual says: ipywidgets loses a widget that comes back just as its 2 s wait ends."""
     lost = page.get_by_text("Error displaying widget: model not found")
-    for _ in range(5):
+    for _ in range(10):
         page.reload()
         shown.or_(lost).wait_for()
         if not lost.count():
             return
-    pytest.fail("The widget was lost in five reloads.")
+    pytest.fail("The widget was lost in ten reloads.")
 
 
 def press(scope, name):
