@@ -29,8 +29,9 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
+# pip compiles PyBullet, which at -O3 gives the same numbers in a quarter less time than at -O2.
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	CFLAGS='-O3 -DNDEBUG' CXXFLAGS='-O3 -DNDEBUG' $(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@ .venv/.installed
 
 # A real OpenAI-compatible server and a tiny model, for the tests that need one. PPO's test
