@@ -136,10 +136,9 @@ def try_python(block):
     return None
 
 
-@pytest.mark.parametrize("name", lab.__all__)
+@pytest.mark.parametrize("name", sorted({*lab.__all__} - {"LabError"}))  # exceptions have none
 def test_a_public_name_has_a_signature_for_jupyter_to_show(name):
-    if name != "LabError":  # a built-in's constructor has none
-        assert inspect.signature(getattr(lab, name)) is not None
+    assert inspect.signature(getattr(lab, name)) is not None
 
 
 @pytest.mark.parametrize("command", found(commands_in))

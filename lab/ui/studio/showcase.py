@@ -26,7 +26,7 @@ Shown = tuple[Path | None, Sequence[Mapping[str, Any]]]  # a design's file, and 
 class Showcase:
     def __init__(self) -> None:
         self.widget = ipywidgets.VBox()
-        self.views: "list[View]" = []
+        self.views: list[View] = []
         self._shown: object = []
 
     def show(self, *designs: Shown) -> None:
